@@ -1,0 +1,66 @@
+#pragma once
+
+#include "compiler/support/DType.h"
+#include "compiler/support/Span.h"
+
+#include <exception>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tilescope {
+
+enum class Severity { Error, Warning, Note };
+
+/// A second place that helps to explain a diagnostic, such as the call that led to it.
+struct RelatedNote {
+  Span span;
+  std::string message;
+};
+
+/// Something to tell the user: an error of any stage, or a finding about a sound kernel.
+struct Diagnostic {
+  Severity severity = Severity::Error;
+  /// A name from `rules`, or of a diagnosis rule. Scripts match on it.
+  std::string rule;
+  /// Not valid when the problem is not in the source, as with a missing driver.
+  Span span;
+  std::string message;
+  std::vector<RelatedNote> notes;
+  /// The two ends of a conversion, where the diagnostic is about one.
+  std::optional<DType> from;
+  std::optional<DType> to;
+};
+
+/// The kinds of error that more than one stage reports.
+namespace rules {
+/// The text is not Python.
+inline constexpr const char *syntax = "syntax";
+/// The real language refuses this too.
+inline constexpr const char *refused = "compile-error";
+/// The real language accepts this, and we cannot compile it.
+inline constexpr const char *unsupported = "unsupported";
+/// An argument, a grid, a launch file or an array file is wrong.
+inline constexpr const char *badInput = "bad-input";
+/// ptxas, libdevice or the driver is missing, or failed.
+inline constexpr const char *environment = "environment";
+/// The kernel needs more registers or memory than there is.
+inline constexpr const char *resources = "out-of-resources";
+/// A fault of ours.
+inline constexpr const char *internal = "internal-error";
+} // namespace rules
+
+/// Thrown to abandon one kernel or one command. Whoever owns that unit of work catches it and
+/// keeps the diagnostic, so that one error hides no other.
+class Error : public std::exception {
+public:
+  explicit Error(Diagnostic diagnostic) : diagnostic(std::move(diagnostic)) {}
+  Error(std::string rule, Span span, std::string message)
+      : diagnostic{Severity::Error, std::move(rule), span, std::move(message)} {}
+
+  const char *what() const noexcept override { return diagnostic.message.c_str(); }
+
+  Diagnostic diagnostic;
+};
+
+} // namespace tilescope

@@ -1,0 +1,1 @@
+tilescope_test(support ts_support)
