@@ -1,0 +1,46 @@
+#pragma once
+
+#include "compiler/codegen/GpuKernel.h"
+#include "compiler/support/StageText.h"
+
+#include <memory>
+
+namespace mlir {
+class Operation;
+} // namespace mlir
+
+namespace tilescope {
+
+struct BackendOptions {
+  std::string arch = "sm_90";
+  int numWarps = 4;
+  int numStages = 3;
+  bool boundsChecked = false;
+};
+
+/// The stages from typed IR to a cubin. Each is made when first asked for, from the one before,
+/// and kept. Every method throws `Error`.
+class Backend {
+public:
+  /// `kernel` is a `typed::KernelOp`. It is left as it is, and must outlive the back end.
+  Backend(mlir::Operation *kernel, BackendOptions options);
+  ~Backend();
+
+  StageText ttir();
+  StageText ttgir();
+  StageText llvmIr();
+  StageText ptx();
+
+  /// The kernel as far as PTX, which needs no ptxas.
+  const GpuKernel &kernel();
+  /// The kernel with its cubin.
+  const GpuKernel &assemble();
+  /// The cubin's disassembly, from nvdisasm.
+  StageText sass();
+
+private:
+  struct Stages;
+  std::unique_ptr<Stages> stages;
+};
+
+} // namespace tilescope

@@ -1,0 +1,97 @@
+#pragma once
+
+// Source text to typed IR. Nothing here executes the user's code.
+
+#include "compiler/launch/Launch.h"
+#include "compiler/support/Diagnostic.h"
+#include "compiler/support/SourceFile.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+
+#include <memory>
+
+namespace tilescope::syntax {
+struct Tree;
+} // namespace tilescope::syntax
+
+namespace tilescope::frontend {
+
+struct ParameterInfo {
+  std::string name;
+  Span span;
+  bool isConstexpr = false;
+  /// From a default, an annotation or the first autotune config.
+  std::optional<ArgumentValue> declared;
+};
+
+struct KernelInfo {
+  std::string name;
+  /// The whole definition, and the name in it.
+  Span span;
+  Span nameSpan;
+  std::vector<ParameterInfo> parameters;
+  /// Another jit function of the file calls it or passes it on, and no launch site launches it.
+  bool isHelper = false;
+  /// Each different launch that the host code makes, in order, under names that differ.
+  std::vector<Launch> launchSites;
+};
+
+/// The type of an expression, or of a variable at one assignment.
+struct TypedSpan {
+  /// The expression, or the name that is assigned to.
+  Span span;
+  /// Empty for an expression.
+  std::string name;
+  /// `u16`, `*fp16`, or `constexpr` for a compile-time value.
+  std::string dtype;
+  std::vector<int64_t> shape;
+  /// A compile-time value, as Python prints it.
+  std::string value;
+};
+
+struct TypedKernel {
+  /// Holds one `typed::KernelOp`. Null if `diagnostics` has an error.
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  /// One entry for each run-time parameter of the kernel op: its value, if the launch gave one, as
+  /// the launcher would pass it. Pointers have none.
+  std::vector<std::optional<Number>> scalarValues;
+  /// In the order of evaluation, helper functions included, and as far as an error allowed. A
+  /// place that is evaluated again with the same type is listed once.
+  std::vector<TypedSpan> parameters;
+  std::vector<TypedSpan> variables;
+  std::vector<TypedSpan> expressions;
+  std::vector<Diagnostic> diagnostics;
+};
+
+struct TypingOptions {
+  /// What Triton accepts depends on the target: sm_80 has no fp8e4nv.
+  std::string arch = "sm_90";
+};
+
+/// A parsed file whose module-level code has been followed.
+class SourceModule {
+public:
+  explicit SourceModule(SourceFile file);
+  ~SourceModule();
+
+  const SourceFile &file() const;
+  const syntax::Tree &tree() const;
+  const std::vector<Diagnostic> &syntaxErrors() const;
+  /// Every jit function, helpers and broken ones too.
+  const std::vector<KernelInfo> &kernels() const;
+
+  /// Gives `launch` a value for each parameter that it lacks, and a grid if it has none: from
+  /// declarations, from its launch site's grid function, or guessed from how the kernel uses them.
+  void complete(const KernelInfo &kernel, Launch &launch);
+
+  /// Types `kernel` for a complete launch. Does not throw.
+  TypedKernel type(mlir::MLIRContext &context, const KernelInfo &kernel, const Launch &launch,
+                   const TypingOptions &options = {});
+
+private:
+  struct State;
+  std::unique_ptr<State> state;
+};
+
+} // namespace tilescope::frontend

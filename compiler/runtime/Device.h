@@ -1,0 +1,70 @@
+#pragma once
+
+// Running and timing a kernel. Functions here throw `Error` when they cannot start.
+
+#include "compiler/codegen/GpuKernel.h"
+#include "compiler/launch/Launch.h"
+#include "compiler/runtime/Array.h"
+#include "compiler/support/Diagnostic.h"
+
+namespace mlir {
+class Operation;
+} // namespace mlir
+
+namespace tilescope::runtime {
+
+struct BoundArgument {
+  std::string name;
+  std::variant<Array, Number> value;
+  bool output = false;
+};
+
+/// One argument for each run-time parameter of the kernel, with its arrays in host memory.
+struct BoundLaunch {
+  std::vector<BoundArgument> arguments;
+  Grid grid{1, 1, 1};
+};
+
+/// Makes and fills the arrays of `launch` for `kernel`, a `typed::KernelOp`. `scalarValues` is the
+/// front end's.
+BoundLaunch bind(mlir::Operation *kernel, const Launch &launch,
+                 const std::vector<std::optional<Number>> &scalarValues);
+
+/// A run leaves its results in the launch's arrays.
+struct RunReport {
+  /// An access out of bounds is an error; an output with a part never written is a warning.
+  std::vector<Diagnostic> diagnostics;
+  /// The array arguments that the kernel wrote to. Known for checked runs only.
+  std::vector<std::string> written;
+  /// Wall time on the host. It says nothing about a GPU's speed.
+  double seconds = 0;
+};
+
+/// Runs a `typed::KernelOp` on the CPU, always bounds-checked.
+RunReport interpret(mlir::Operation *kernel, BoundLaunch &launch);
+
+struct GpuInfo {
+  int index = 0;
+  std::string name;
+  std::string arch;
+  int maxSharedBytes = 0;
+};
+
+/// Throws an `Error` that says why there is none, if there is none.
+std::vector<GpuInfo> listGpus();
+
+/// Runs an assembled kernel, with bounds checks if it was compiled with them.
+RunReport runOnGpu(int device, const GpuKernel &kernel, BoundLaunch &launch);
+
+struct Timing {
+  /// Every timed launch, in order, and their quantiles, in microseconds.
+  std::vector<double> samples;
+  double median = 0;
+  double p20 = 0;
+  double p80 = 0;
+};
+
+/// Times an assembled kernel with events, after a warm-up, flushing L2 before each launch.
+Timing timeOnGpu(int device, const GpuKernel &kernel, const BoundLaunch &launch);
+
+} // namespace tilescope::runtime
