@@ -17,6 +17,8 @@ struct Tree;
 
 namespace tilescope::frontend {
 
+struct ModuleState;
+
 struct ParameterInfo {
   std::string name;
   Span span;
@@ -90,8 +92,7 @@ public:
                    const TypingOptions &options = {});
 
 private:
-  struct State;
-  std::unique_ptr<State> state;
+  std::unique_ptr<ModuleState> state;
 };
 
 } // namespace tilescope::frontend

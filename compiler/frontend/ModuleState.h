@@ -1,0 +1,39 @@
+#pragma once
+
+// What a `SourceModule` holds, for the parts of the front end that implement it.
+
+#include "compiler/frontend/Frontend.h"
+#include "compiler/frontend/python/Evaluator.h"
+#include "compiler/frontend/triton/Package.h"
+
+#include <deque>
+
+namespace tilescope::frontend {
+
+struct ModuleState {
+  explicit ModuleState(SourceFile file);
+
+  /// The jit function behind an entry of `kernels`, or behind a copy of one.
+  triton::JitFunction &functionOf(const KernelInfo &kernel) const;
+  /// Evaluates the text of a `ConstantArgument` in the module, with `tl` in scope. Throws an
+  /// `Error` if it is not an expression, or has no known value.
+  Value evaluateText(const std::string &expression);
+  /// A number as a `ScalarArgument`, and another constant as text that `evaluateText` reads back.
+  /// Nothing for what is unknown or has no such text.
+  std::optional<ArgumentValue> argumentOf(const Value &value) const;
+
+  SourceFile file;
+  syntax::Tree tree;
+  /// The trees of `evaluateText`, which values may point into.
+  std::deque<syntax::Tree> expressions;
+  World world;
+  triton::Package triton{world};
+  /// For host code. From outside an evaluation, wrap each use in `evaluator.attempt`.
+  Evaluator evaluator{world};
+  Scope &globals = world.make<Scope>();
+  std::vector<KernelInfo> kernels;
+  /// One for each of `kernels`.
+  std::vector<triton::JitFunction *> functions;
+};
+
+} // namespace tilescope::frontend

@@ -1,0 +1,88 @@
+#pragma once
+
+// Classes that the user defines, and their instances.
+
+#include "compiler/frontend/python/Object.h"
+
+namespace tilescope::frontend {
+
+/// A model's base class, such as `torch.autograd.Function`, is a `Class` too, with native members.
+/// Wrap one in a `Descriptor` to have it take the instance or the class as its first argument.
+class Class : public Object {
+public:
+  explicit Class(std::string name) : name(std::move(name)) {}
+
+  std::string typeName() const override { return "type"; }
+  std::string repr() const override { return "<class '" + name + "'>"; }
+  std::optional<bool> hasInstance(const Value &value) const override;
+  std::optional<Value> attribute(Evaluator &evaluator, std::string_view member) override;
+  void setAttribute(Evaluator &, std::string_view member, const Value &value) override {
+    members[member] = value;
+  }
+  Value call(Evaluator &evaluator, const Arguments &args) override;
+  Value index(Evaluator &, const Value &) override { return *this; }
+  std::optional<std::vector<Value>> items(Evaluator &) override;
+
+  /// In this class or a base, unbound. Null if there is none.
+  const Value *find(std::string_view member) const;
+  void inherit(const Value &base);
+  bool derivesFrom(const Class &other) const;
+
+  /// How calling the class fills an instance, where it has no `__init__`.
+  enum class Form { Plain, Dataclass, NamedTuple, Enum, IntEnum };
+
+  std::string name;
+  llvm::StringMap<Value> members;
+  /// Every base, direct or not, in the order of lookup.
+  std::vector<Class *> ancestors;
+  /// The annotated names of its body, or an enum's members, in order.
+  std::vector<std::string> fields;
+  Form form = Form::Plain;
+  /// It has members that are not modelled, so one that is not found is unknown.
+  bool isOpen = false;
+};
+
+class Instance : public Object {
+public:
+  explicit Instance(Class &type) : type(type) {}
+
+  std::string typeName() const override { return type.name; }
+  std::optional<bool> truth() const override;
+  bool isData() const override { return type.form == Class::Form::Enum; }
+  std::optional<Value> attribute(Evaluator &evaluator, std::string_view name) override;
+  void setAttribute(Evaluator &evaluator, std::string_view name, const Value &value) override;
+  Value call(Evaluator &evaluator, const Arguments &args) override;
+  Value index(Evaluator &evaluator, const Value &key) override;
+  void setIndex(Evaluator &evaluator, const Value &key, const Value &value) override;
+  Value length(Evaluator &evaluator) override;
+  std::optional<Value> binary(Evaluator &evaluator, syntax::BinaryOperator op, const Value &other,
+                              bool isRight) override;
+  std::optional<Value> compare(Evaluator &evaluator, syntax::CompareOperator op,
+                               const Value &other) override;
+
+  /// Nothing if the class has no such method.
+  std::optional<Value> callMethod(Evaluator &evaluator, std::string_view name,
+                                  const Arguments &args);
+
+  Class &type;
+  llvm::StringMap<Value> attributes;
+};
+
+/// A class member that says how it binds.
+class Descriptor : public Object {
+public:
+  enum class Binding { Method, ClassMethod, StaticMethod, Property };
+
+  Descriptor(Binding binding, Value function) : binding(binding), function(std::move(function)) {}
+
+  std::string typeName() const override { return "descriptor"; }
+  std::optional<Value> attribute(Evaluator &evaluator, std::string_view name) override;
+
+  Binding binding;
+  Value function;
+};
+
+/// What `super()` gives in a method of `owner` that was called on `self`.
+Value superOf(Evaluator &evaluator, Class &owner, const Value &self);
+
+} // namespace tilescope::frontend

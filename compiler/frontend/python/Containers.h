@@ -1,0 +1,84 @@
+#pragma once
+
+// Python's mutable containers, ranges and slices.
+
+#include "compiler/frontend/python/Object.h"
+
+namespace tilescope::frontend {
+
+/// A list, a set, or what a generator yields.
+class List : public Object {
+public:
+  explicit List(std::vector<Value> values = {}, bool isSet = false);
+
+  std::string typeName() const override { return isSet ? "set" : "list"; }
+  std::optional<bool> truth() const override;
+  std::optional<Value> attribute(Evaluator &evaluator, std::string_view name) override;
+  Value index(Evaluator &evaluator, const Value &key) override;
+  void setIndex(Evaluator &evaluator, const Value &key, const Value &value) override;
+  Value length(Evaluator &) override { return isPartial ? Value() : Value(values.size()); }
+  std::optional<std::vector<Value>> items(Evaluator &) override;
+
+  /// A set ignores a value that it has.
+  void add(const Value &value);
+
+  std::vector<Value> values;
+  bool isSet;
+  /// Code that may or may not have run changed it, so `values` is only a sample of its contents.
+  bool isPartial = false;
+};
+
+class Dict : public Object {
+public:
+  std::string typeName() const override { return "dict"; }
+  std::optional<bool> truth() const override;
+  std::optional<Value> attribute(Evaluator &evaluator, std::string_view name) override;
+  Value index(Evaluator &evaluator, const Value &key) override;
+  void setIndex(Evaluator &evaluator, const Value &key, const Value &value) override;
+  Value length(Evaluator &) override { return isPartial ? Value() : Value(entries.size()); }
+  std::optional<std::vector<Value>> items(Evaluator &) override;
+
+  /// Null if there is no such key.
+  const Value *find(const Value &key) const;
+  void set(const Value &key, const Value &value);
+  void erase(const Value &key);
+
+  /// In order of insertion.
+  std::vector<std::pair<Value, Value>> entries;
+  /// It may have other keys too.
+  bool isPartial = false;
+};
+
+class Range : public Object {
+public:
+  Range(int64_t start, int64_t stop, int64_t step) : start(start), stop(stop), step(step) {}
+
+  std::string typeName() const override { return "range"; }
+  std::string repr() const override;
+  std::optional<bool> truth() const override { return size() > 0; }
+  Value index(Evaluator &evaluator, const Value &key) override;
+  Value length(Evaluator &) override { return size(); }
+  std::optional<std::vector<Value>> items(Evaluator &) override;
+
+  int64_t size() const;
+  int64_t at(int64_t position) const;
+
+  int64_t start, stop, step;
+};
+
+class Slice : public Object {
+public:
+  Slice(Value start, Value stop, Value step)
+      : start(std::move(start)), stop(std::move(stop)), step(std::move(step)) {}
+
+  std::string typeName() const override { return "slice"; }
+  std::optional<Value> attribute(Evaluator &, std::string_view name) override;
+
+  /// The positions that it picks from a sequence of `length`, unless a bound is unknown.
+  std::optional<Range> positions(int64_t length) const;
+
+  /// None where the source has none.
+  Value start, stop, step;
+};
+
+} // namespace tilescope::frontend
