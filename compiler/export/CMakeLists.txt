@@ -1,0 +1,1 @@
+tilescope_library(export DEPENDS ts_support)
