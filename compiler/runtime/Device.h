@@ -11,6 +11,13 @@ namespace mlir {
 class Operation;
 } // namespace mlir
 
+namespace tilescope::rules {
+inline constexpr const char *outOfBounds = "out-of-bounds";
+inline constexpr const char *unwrittenOutput = "unwritten-output";
+/// The kernel stopped for another reason, such as a misaligned address.
+inline constexpr const char *kernelFault = "kernel-fault";
+} // namespace tilescope::rules
+
 namespace tilescope::runtime {
 
 struct BoundArgument {
@@ -29,6 +36,9 @@ struct BoundLaunch {
 /// front end's.
 BoundLaunch bind(mlir::Operation *kernel, const Launch &launch,
                  const std::vector<std::optional<Number>> &scalarValues);
+
+/// A copy with storages of its own. Arguments that share a storage still do.
+BoundLaunch deepCopy(const BoundLaunch &launch);
 
 /// A run leaves its results in the launch's arrays.
 struct RunReport {

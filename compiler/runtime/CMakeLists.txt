@@ -1,0 +1,1 @@
+tilescope_library(runtime DEPENDS ts_dialects ts_support)
