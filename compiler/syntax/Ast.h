@@ -12,6 +12,7 @@
 #include "llvm/ADT/APInt.h"
 #include "llvm/Support/Allocator.h"
 
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -52,6 +53,8 @@ std::string_view nameOf(Kind kind);
 
 struct Node {
   Kind kind{};
+  /// The levels of nodes under this one.
+  uint16_t height = 0;
   Span span;
 
   template <typename T>

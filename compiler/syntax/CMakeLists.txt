@@ -1,0 +1,1 @@
+tilescope_library(syntax DEPENDS ts_support)

@@ -1,0 +1,2 @@
+tilescope_test(syntax ts_syntax)
+add_subdirectory(dump)
