@@ -1,0 +1,1 @@
+tilescope_library(launch DEPENDS ts_support ts_syntax)

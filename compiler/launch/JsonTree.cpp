@@ -1,0 +1,127 @@
+#include "compiler/launch/JsonTree.h"
+
+#include "compiler/launch/Expression.h"
+#include "compiler/support/Format.h"
+
+namespace tilescope::launch {
+namespace {
+
+using Kind = JsonTree::Kind;
+using llvm::StringRef;
+
+constexpr int maxDepth = 100;
+constexpr size_t lineWidth = 100;
+
+/// The length of the string that `text` starts with, quotes included.
+size_t quotedLength(StringRef text) {
+  size_t end = 1;
+  while (end < text.size() && text[end] != '"')
+    end += text[end] == '\\' ? 2 : 1;
+  return std::min(end + 1, text.size());
+}
+
+/// Both readers recurse.
+void checkDepth(StringRef text) {
+  for (int depth = 0; !text.empty(); text = text.substr(text[0] == '"' ? quotedLength(text) : 1)) {
+    depth += (text[0] == '[' || text[0] == '{') - (text[0] == ']' || text[0] == '}');
+    if (depth > maxDepth)
+      reject(format("it nests more than {0} deep", maxDepth));
+  }
+}
+
+/// Reads one value off the front of `rest`, which is known to be JSON.
+JsonTree read(StringRef &rest) {
+  constexpr StringRef between = " \t\r\n,:";
+  rest = rest.ltrim(between);
+  auto take = [&](size_t length) {
+    return std::exchange(rest, rest.substr(length)).take_front(length);
+  };
+  if (rest[0] == '"')
+    return {Kind::String,
+            llvm::cantFail(llvm::json::parse(take(quotedLength(rest)))).getAsString()->str()};
+  if (rest[0] != '[' && rest[0] != '{') {
+    StringRef word = take(rest.find_first_of(" \t\r\n,]}"));
+    if (word == "null")
+      return {};
+    return {llvm::isAlpha(word[0]) ? Kind::Boolean : Kind::Number, word.str()};
+  }
+
+  JsonTree tree{take(1) == "[" ? Kind::Array : Kind::Object};
+  for (rest = rest.ltrim(between); rest[0] != ']' && rest[0] != '}'; rest = rest.ltrim(between)) {
+    if (tree.kind == Kind::Array) {
+      tree.children.push_back(read(rest));
+      continue;
+    }
+    std::string key = read(rest).text;
+    if (tree.find(key))
+      reject(format("one object has the key \"{0}\" twice", key));
+    tree.set(key, read(rest));
+  }
+  take(1);
+  return tree;
+}
+
+std::string quoted(const std::string &text) {
+  return format("{0}",
+                llvm::json::Value(llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text)));
+}
+
+std::string printAt(const JsonTree &tree, size_t indent, size_t column) {
+  if (tree.kind == Kind::Null)
+    return "null";
+  if (tree.kind == Kind::String)
+    return quoted(tree.text);
+  if (tree.kind != Kind::Array && tree.kind != Kind::Object)
+    return tree.text;
+
+  bool isObject = tree.kind == Kind::Object;
+  std::vector<std::string> parts;
+  for (const JsonTree &child : tree.children) {
+    std::string label = isObject ? quoted(child.key) + ": " : "";
+    parts.push_back(label + printAt(child, indent + 2, indent + 2 + label.size()));
+  }
+  std::string open = isObject ? "{" : "[";
+  std::string close = isObject ? "}" : "]";
+  std::string line = open + llvm::join(parts, ", ") + close;
+  auto isNested = [](const JsonTree &child) { return child.kind == Kind::Object; };
+  bool isShort = !isObject || column + line.size() < lineWidth;
+  if (isShort && llvm::none_of(tree.children, isNested) && line.find('\n') == std::string::npos)
+    return line;
+  std::string margin = "\n" + std::string(indent, ' ');
+  return open + margin + "  " + llvm::join(parts, "," + margin + "  ") + margin + close;
+}
+
+} // namespace
+
+JsonTree JsonTree::parse(std::string_view text) {
+  StringRef rest = text;
+  rest.consume_front("\xEF\xBB\xBF");
+  checkDepth(rest);
+  if (llvm::Error error = llvm::json::parse(rest).takeError())
+    reject("it is not JSON: " + llvm::toString(std::move(error)));
+  return read(rest);
+}
+
+std::string JsonTree::print() const { return printAt(*this, 0, 0) + "\n"; }
+
+const JsonTree *JsonTree::find(std::string_view name) const {
+  auto found = std::ranges::find(children, name, &JsonTree::key);
+  return found == children.end() ? nullptr : &*found;
+}
+
+JsonTree *JsonTree::find(std::string_view name) {
+  return const_cast<JsonTree *>(std::as_const(*this).find(name));
+}
+
+JsonTree &JsonTree::set(std::string_view name, JsonTree value) {
+  value.key = name;
+  if (JsonTree *member = find(name))
+    return *member = std::move(value);
+  return children.emplace_back(std::move(value));
+}
+
+void JsonTree::erase(std::string_view name) {
+  std::erase_if(children, [&](const JsonTree &child) { return child.key == name; });
+}
+
+} // namespace tilescope::launch

@@ -1,0 +1,46 @@
+#pragma once
+
+// Launch files, in format version 1. docs/launch-files.md describes them.
+
+#include "compiler/launch/LaunchSettings.h"
+
+#include <optional>
+#include <set>
+#include <vector>
+
+namespace tilescope::launch {
+
+struct SavedLaunch {
+  std::string name;
+  /// The source file, as a path from the current folder.
+  std::string file;
+  std::string kernel;
+  LaunchSettings settings;
+};
+
+/// `dir/NAME.launches.json` for `dir/NAME.py`.
+std::string launchFileBeside(const std::string &source);
+
+/// Throws an `Error` that names the file, and the launch and the key that are wrong.
+std::vector<SavedLaunch> readLaunchFile(const std::string &path);
+
+/// The launches of `source` in the launch file beside it; none if there is no such file.
+std::vector<SavedLaunch> savedLaunchesOf(const std::string &source);
+
+/// Changes to one launch. A change with no text drops the setting.
+struct LaunchEdit {
+  using Changes = std::map<std::string, std::optional<std::string>>;
+
+  std::string kernel;
+  std::string launch;
+  Changes arguments;
+  Changes options;
+  /// The parameters whose place is under `constants`.
+  std::set<std::string> constants;
+};
+
+/// Writes `edits` into the launch file beside `source`, and leaves the rest of it as it is. Throws
+/// an `Error`, with the file unchanged, if it is damaged or an edit does not parse.
+void saveLaunchEdits(const std::string &source, const std::vector<LaunchEdit> &edits);
+
+} // namespace tilescope::launch

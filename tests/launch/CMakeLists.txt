@@ -1,0 +1,1 @@
+tilescope_test(launch ts_launch)
