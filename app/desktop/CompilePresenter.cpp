@@ -1,0 +1,235 @@
+#include "app/desktop/CompilePresenter.h"
+
+#include "views/Wording.h"
+
+#include <QTabBar>
+
+#include <set>
+
+namespace tilescope::desktop {
+namespace {
+
+using namespace views;
+
+constexpr const char *outOfDate = "last good compile";
+
+QString describe(const CompileResult &result, qint64 milliseconds) {
+  QStringList resources;
+  if (result.registers)
+    resources << counted(*result.registers, "register");
+  if (result.spillBytes > 0)
+    resources << bytesText(result.spillBytes) + " spilled";
+  if (result.sharedBytes)
+    resources << bytesText(*result.sharedBytes) + " shared";
+  QString text = QString("Compiled for %1 in %2 ms").arg(result.arch).arg(milliseconds);
+  if (!resources.isEmpty())
+    text += " · " + resources.join(" · ") + " (Tilescope's back end, not Triton's)";
+  return text;
+}
+
+void countMarks(const StagePane &stage) {
+  auto count = [&](QToolButton *button, Mark mark, CodeView::LineMark lineMark) {
+    qsizetype lines = stage.view->linesMarked(lineMark).size();
+    button->setText(glyph(mark) + ' ' + QString::number(lines));
+    button->setVisible(lines > 0);
+  };
+  count(stage.upcasts, Mark::Upcast, CodeView::LineMark::Upcast);
+  count(stage.narrowings, Mark::Narrowing, CodeView::LineMark::Narrowing);
+}
+
+} // namespace
+
+CompilePresenter::CompilePresenter(CompileSession &session, Panes &panes, LaunchBar &bar,
+                                   StatusBar &status)
+    : session(session), panes(panes), bar(bar), status(status), linker(panes) {
+  connect(&session, &CompileSession::subjectChanged, this, &CompilePresenter::clearPanes);
+  connect(&session, &CompileSession::started, this, [this] {
+    reached.clear();
+    this->status.setCompiling(true);
+  });
+  connect(&session, &CompileSession::inputChanged, this, [this] { taskFindings.clear(); });
+  connect(&session, &CompileSession::analysed, this, &CompilePresenter::showAnalysis);
+  connect(&session, &CompileSession::staged, this, &CompilePresenter::showStage);
+  connect(&session, &CompileSession::finished, this, &CompilePresenter::showResult);
+  connect(&session, &CompileSession::troubled, panes.banner, &Banner::tell);
+
+  connect(panes.editor, &SourceEditor::edited, &session, &CompileSession::textEdited);
+  connect(panes.editor, &CodeView::picked, this, &CompilePresenter::chooseKernelAtCaret);
+  connect(panes.arguments->arguments(), &ArgumentsModel::edited, &session,
+          &CompileSession::editArgument);
+  connect(&bar, &LaunchBar::kernelChosen, this, &CompilePresenter::chooseKernel);
+  connect(&bar, &LaunchBar::launchChosen, &session, &CompileSession::selectLaunch);
+  connect(&bar, &LaunchBar::targetChosen, &session, &CompileSession::selectTarget);
+  connect(status.cancel, &QAction::triggered, &session, &CompileSession::cancel);
+}
+
+void CompilePresenter::clearPanes() {
+  panes.ast->setTree({}, {}, 0);
+  panes.astPane->header()->remark()->set({});
+  hasGoodAst = false;
+  for (const StagePane &stage : panes.stages) {
+    stage.view->setStage({}, 0);
+    stage.pane->header()->remark()->set(stage.remark);
+    countMarks(stage);
+  }
+  panes.editor->setTypes({});
+  panes.arguments->arguments()->setArguments({});
+  setPlaceholders({});
+  compileFindings.clear();
+  showFindings();
+  analysedVersion = 0;
+  revealsKernel = true;
+}
+
+void CompilePresenter::setPlaceholders(const QString &text) {
+  panes.ast->setPlaceholder(text);
+  for (const StagePane &stage : panes.stages)
+    stage.view->setPlaceholder(text);
+}
+
+void CompilePresenter::chooseKernel(const QString &name) {
+  if (name != latest.kernel)
+    session.selectKernel(name);
+  else
+    revealKernel();
+}
+
+void CompilePresenter::chooseKernelAtCaret() {
+  if (analysedVersion != panes.editor->version())
+    return;
+  Span caret = panes.editor->spansAtCaret().first();
+  auto holdsCaret = [&](const Kernel &kernel) {
+    return !kernel.isHelper && kernel.span.contains(caret);
+  };
+  auto kernel = std::ranges::find_if(latest.kernels, holdsCaret);
+  if (kernel == latest.kernels.end() || kernel->name == latest.kernel)
+    return;
+  // A kernel that is launched can be called by another too, and then it is part of that one.
+  if (std::ranges::any_of(latest.types.expressions, [&](const TypedSpan &typed) {
+        return kernel->span.contains(typed.span);
+      }))
+    return;
+  session.selectKernel(kernel->name);
+  revealsKernel = false;
+}
+
+void CompilePresenter::revealKernel() {
+  auto kernel = std::ranges::find(latest.kernels, latest.kernel, &Kernel::name);
+  if (kernel != latest.kernels.end())
+    panes.editor->revealSpan(kernel->span);
+}
+
+void CompilePresenter::showAnalysis(const Analysis &analysis) {
+  bool wasTyped = analysedVersion != 0 && analysedVersion != panes.editor->version();
+  latest = analysis;
+  analysedVersion = panes.editor->version();
+  compileFindings = analysis.findings;
+  bar.setAnalysis(analysis);
+  showFindings();
+  showArguments();
+  if (analysis.ast)
+    panes.editor->setTypes(analysis.types);
+  else
+    panes.editor->fadeTypes();
+
+  if (analysis.ok || (analysis.ast && !hasGoodAst)) {
+    panes.ast->setTree(analysis.ast, analysis.findings, analysedVersion);
+    if (!hasGoodAst)
+      panes.ast->revealStart();
+    linker.refresh(*panes.ast);
+    hasGoodAst = analysis.ok;
+  } else {
+    panes.ast->setDimmed(true);
+  }
+  panes.astPane->header()->remark()->set(hasGoodAst && !analysis.ok ? outOfDate : "");
+  if (!analysis.ok)
+    dimStagesNotReached();
+
+  if (std::exchange(revealsKernel, false))
+    revealKernel();
+  if (wasTyped)
+    chooseKernelAtCaret();
+}
+
+void CompilePresenter::showArguments() {
+  // A kernel that does not parse has no parameters to list, so the last ones stay.
+  bool isKnown = latest.ast || latest.findings.isEmpty();
+  panes.arguments->setDimmed(!isKnown);
+  if (!isKnown)
+    return;
+  panes.arguments->arguments()->setArguments(latest.arguments);
+  StatusLine *remark = panes.argumentsPane->header()->remark();
+  auto wrong = std::ranges::find_if_not(latest.arguments, &QString::isEmpty, &Argument::error);
+  auto guesses = std::ranges::count(latest.arguments, Origin::Guess, &Argument::origin);
+  if (wrong != latest.arguments.end())
+    remark->set(wrong->error, "error");
+  else
+    remark->set(guesses > 0 ? QString::number(guesses) + " guessed" : "");
+}
+
+void CompilePresenter::showStage(const Stage &stage) {
+  auto pane = std::ranges::find(panes.stages, stage.name, &StagePane::name);
+  if (pane == panes.stages.end())
+    return;
+  reached << stage.name;
+  bool isFirst = pane->view->length() == 0;
+  pane->view->setStage(stage, analysedVersion);
+  if (isFirst)
+    pane->view->revealStart();
+  linker.refresh(*pane->view);
+  pane->pane->header()->remark()->set(pane->remark);
+  countMarks(*pane);
+}
+
+void CompilePresenter::dimStagesNotReached() {
+  for (const StagePane &stage : panes.stages) {
+    if (reached.contains(stage.name) || stage.view->length() == 0)
+      continue;
+    stage.view->setDimmed(true);
+    stage.pane->header()->remark()->set(outOfDate);
+  }
+}
+
+void CompilePresenter::showResult(const CompileResult &result, qint64 milliseconds) {
+  status.setCompiling(false);
+  if (analysedVersion != panes.editor->version()) {
+    // The server died before it had analysed this text.
+    compileFindings.clear();
+    panes.editor->fadeTypes();
+    panes.ast->setDimmed(true);
+  }
+  compileFindings += result.findings;
+  showFindings();
+  dimStagesNotReached();
+
+  bool hasErrors = std::ranges::count(compileFindings, Severity::Error, &Finding::severity) > 0;
+  setPlaceholders(hasErrors ? "The kernel does not compile this far. Findings says why."
+                            : "Type or paste a @triton.jit kernel, or open an example.");
+  if (hasErrors)
+    status.compileStatus->set(firstProblem(compileFindings), "error");
+  else if (latest.kernel.isEmpty())
+    status.compileStatus->set("There is no kernel in the text.");
+  else
+    status.compileStatus->set(describe(result, milliseconds), "ok");
+}
+
+void CompilePresenter::setTaskFindings(const QList<Finding> &findings) {
+  taskFindings = findings;
+  if (analysedVersion == panes.editor->version())
+    showFindings();
+}
+
+void CompilePresenter::showFindings() {
+  QList<Finding> all;
+  std::set<std::pair<Span, QString>> seen;
+  for (const Finding &finding : compileFindings + taskFindings)
+    if (seen.insert({finding.span, finding.message}).second)
+      all << finding;
+  panes.editor->setFindings(all);
+  panes.findings->setFindings(all);
+  panes.findings->setPlaceholder(latest.ok ? "No errors, and no implicit conversions." : "");
+  panes.tabs->setTabText(int(Tab::Findings),
+                         all.isEmpty() ? "Findings" : QString("Findings (%1)").arg(all.size()));
+}
+
+} // namespace tilescope::desktop

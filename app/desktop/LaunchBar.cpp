@@ -1,0 +1,148 @@
+#include "app/desktop/LaunchBar.h"
+
+#include "views/Wording.h"
+
+#include <QAbstractItemView>
+#include <QComboBox>
+#include <QLabel>
+#include <QMenu>
+#include <QStyledItemDelegate>
+#include <QToolButton>
+
+namespace tilescope::desktop {
+namespace {
+
+/// What an item is called, and what it stands for.
+using Items = QList<std::pair<QString, QString>>;
+
+/// Leaves the items alone if they are the same, so that an open list stays open.
+void fill(QComboBox *box, const Items &items, const QString &current) {
+  Items shown;
+  for (int i = 0; i < box->count(); ++i)
+    shown.append({box->itemText(i), box->itemData(i).toString()});
+  if (shown != items) {
+    box->clear();
+    for (const auto &[text, value] : items)
+      box->addItem(text, value);
+    box->view()->setMinimumWidth(box->view()->sizeHintForColumn(0) + 24);
+  }
+  box->setCurrentIndex(std::max(0, box->findData(current)));
+  box->setEnabled(!items.isEmpty());
+}
+
+Items named(const QStringList &names) {
+  Items items;
+  for (const QString &name : names)
+    items.append({name, name});
+  return items;
+}
+
+} // namespace
+
+LaunchBar::LaunchBar(const views::Theme &theme)
+    : QToolBar("Launch"), run(new QAction("&Run", this)), time(new QAction("&Time", this)),
+      exportCubin(new QAction("&Cubin…", this)), exportPtx(new QAction("&PTX…", this)),
+      exportMenu((new QMenu("&Export", this))->menuAction()),
+      kernels(addChoice("kernel", "The kernel in view", 18)),
+      launches(addChoice("launch", "The call whose arguments are used", 15)),
+      rules(addChoice("rules", "Whose typing rules apply", 7)),
+      archs(addChoice("arch", "The GPU architecture to compile and export for", 5)),
+      devices(addChoice("device", "Where to run and time", 15)) {
+  setObjectName("launchBar");
+  setMovable(false);
+  toggleViewAction()->setVisible(false);
+  addButtons(theme);
+  connect(kernels, &QComboBox::activated, this,
+          [this] { emit kernelChosen(kernels->currentData().toString()); });
+  connect(launches, &QComboBox::activated, this,
+          [this] { emit launchChosen(launches->currentData().toString()); });
+  connect(rules, &QComboBox::activated, this, &LaunchBar::announceTarget);
+  connect(archs, &QComboBox::activated, this, &LaunchBar::announceTarget);
+  connect(devices, &QComboBox::activated, this, &LaunchBar::followDevice);
+}
+
+QComboBox *LaunchBar::addChoice(const QString &name, const QString &toolTip, int letters) {
+  auto *box = new QComboBox;
+  box->setObjectName(name);
+  box->setAccessibleName(name);
+  box->setToolTip(toolTip);
+  box->setEnabled(false);
+  box->setItemDelegate(new QStyledItemDelegate(box));
+  box->setMaxVisibleItems(20);
+  box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  box->setIconSize({0, 0});
+  box->setMinimumContentsLength(letters);
+  addWidget(new QLabel(name));
+  addWidget(box);
+  return box;
+}
+
+void LaunchBar::addButtons(const views::Theme &theme) {
+  auto *space = new QWidget;
+  space->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+  addWidget(space);
+  setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  setIconSize({14, 14});
+
+  run->setShortcuts({Qt::Key_F5, Qt::CTRL | Qt::Key_Return});
+  run->setToolTip("Run the kernel on the device (F5)");
+  time->setShortcut(Qt::Key_F6);
+  time->setToolTip("Time the kernel on the GPU (F6)");
+  exportCubin->setShortcut(Qt::CTRL | Qt::Key_E);
+  exportMenu->setToolTip("Write the compiled kernel, with its signature and launch settings");
+  exportMenu->menu()->addActions({exportCubin, exportPtx});
+  addActions({run, time, exportMenu});
+  widgetForAction(run)->setObjectName("primary");
+  static_cast<QToolButton *>(widgetForAction(exportMenu))->setPopupMode(QToolButton::InstantPopup);
+  for (QAction *action : {run, time, exportMenu})
+    action->setIconVisibleInMenu(false);
+  theme.keepStyled(this, [this, &theme] {
+    run->setIcon(theme.icon("run", "onAccent"));
+    time->setIcon(theme.icon("time", "text"));
+    exportMenu->setIcon(theme.icon("export", "text"));
+  });
+}
+
+void LaunchBar::setAnalysis(const views::Analysis &analysis) {
+  Items items;
+  for (const views::Kernel &kernel : analysis.kernels)
+    items.append({kernel.name + (kernel.isHelper ? " (helper)" : ""), kernel.name});
+  fill(kernels, items, analysis.kernel);
+  fill(launches, named(analysis.launches), analysis.launch);
+}
+
+void LaunchBar::setMachine(const views::Machine &machine) {
+  known = machine;
+  Items deviceItems;
+  QStringList archNames = machine.archs;
+  for (const views::Device &device : machine.devices) {
+    bool hasTwin = std::ranges::count(machine.devices, device.name, &views::Device::name) > 1;
+    deviceItems.append({hasTwin ? device.id + ' ' + device.name : device.name, device.id});
+    if (device.isGpu() && !archNames.contains(device.arch))
+      archNames << device.arch;
+  }
+  Items ruleItems;
+  for (const views::RuleSet &set : machine.rules)
+    ruleItems.append({set.name, set.id});
+  fill(rules, ruleItems, {});
+  fill(archs, named(archNames), {});
+  fill(devices, deviceItems, {});
+  if (!machine.whyNoGpu.isEmpty())
+    devices->setToolTip(views::plainToolTip("There is no GPU: " + machine.whyNoGpu));
+  followDevice();
+}
+
+views::Device LaunchBar::device() const { return known.devices.value(devices->currentIndex()); }
+
+void LaunchBar::followDevice() {
+  if (!device().isGpu() || device().arch == archs->currentText())
+    return;
+  archs->setCurrentText(device().arch);
+  announceTarget();
+}
+
+void LaunchBar::announceTarget() {
+  emit targetChosen(rules->currentData().toString(), archs->currentText());
+}
+
+} // namespace tilescope::desktop

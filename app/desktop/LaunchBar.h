@@ -1,0 +1,51 @@
+#pragma once
+
+#include "views/Results.h"
+#include "views/theme/Theme.h"
+
+#include <QToolBar>
+
+class QComboBox;
+
+namespace tilescope::desktop {
+
+/// The tool bar: what to compile, where to run it, and the buttons that do so.
+class LaunchBar : public QToolBar {
+  Q_OBJECT
+
+public:
+  explicit LaunchBar(const views::Theme &theme);
+
+  void setAnalysis(const views::Analysis &analysis);
+  /// Picks the first device, which is a GPU if there is one.
+  void setMachine(const views::Machine &machine);
+  const views::Machine &machine() const { return known; }
+  views::Device device() const;
+
+  QAction *run;
+  QAction *time;
+  QAction *exportCubin;
+  QAction *exportPtx;
+  /// Holds the two above.
+  QAction *exportMenu;
+
+signals:
+  void kernelChosen(const QString &kernel);
+  void launchChosen(const QString &launch);
+  void targetChosen(const QString &rules, const QString &arch);
+
+private:
+  QComboBox *addChoice(const QString &name, const QString &toolTip, int letters);
+  void addButtons(const views::Theme &theme);
+  void followDevice();
+  void announceTarget();
+
+  views::Machine known;
+  QComboBox *kernels;
+  QComboBox *launches;
+  QComboBox *rules;
+  QComboBox *archs;
+  QComboBox *devices;
+};
+
+} // namespace tilescope::desktop

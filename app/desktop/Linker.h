@@ -1,0 +1,24 @@
+#pragma once
+
+#include "app/desktop/Panes.h"
+
+namespace tilescope::desktop {
+
+/// Passes a click in any pane on to all the others.
+class Linker : public QObject {
+public:
+  explicit Linker(Panes &panes);
+
+  /// Marks the last click in a view that has new content.
+  void refresh(views::LinkedView &view);
+
+private:
+  void pick(const views::LinkedView *origin, const QList<views::Span> &spans);
+
+  Panes &panes;
+  QList<views::LinkedView *> linked;
+  QList<views::Span> focus;
+  int focusVersion = 0;
+};
+
+} // namespace tilescope::desktop

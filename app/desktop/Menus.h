@@ -1,0 +1,9 @@
+#pragma once
+
+namespace tilescope::desktop {
+
+class MainWindow;
+
+void addMenus(MainWindow &window);
+
+} // namespace tilescope::desktop

@@ -1,0 +1,25 @@
+#include "app/desktop/files/Examples.h"
+
+#include "app/desktop/files/TextFile.h"
+
+#include <QDir>
+#include <QRegularExpression>
+
+namespace tilescope::desktop {
+
+QList<Example> examples() {
+  static const QRegularExpression firstSentence(R"re("""\s*(.+?)(?:\.\s|\.?"""|\n\n))re",
+                                                QRegularExpression::DotMatchesEverythingOption);
+  QList<Example> found;
+  for (const QFileInfo &file : QDir(":/examples").entryInfoList()) {
+    QString text = readTextFile(file.filePath()).text;
+    QString title = firstSentence.match(text).captured(1).simplified().remove('`');
+    found.append({file.fileName(), title.isEmpty() ? file.fileName() : title, text});
+  }
+  std::ranges::sort(found, {}, [](const Example &example) {
+    return std::pair(example.fileName != firstExample, example.title.toLower());
+  });
+  return found;
+}
+
+} // namespace tilescope::desktop

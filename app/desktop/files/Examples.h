@@ -1,0 +1,21 @@
+#pragma once
+
+#include <QList>
+#include <QString>
+
+namespace tilescope::desktop {
+
+struct Example {
+  QString fileName;
+  /// The first sentence of its docstring.
+  QString title;
+  QString text;
+};
+
+/// What the first start shows.
+inline constexpr const char *firstExample = "uint16_upcast.py";
+
+/// The scripts of resources/examples: the first example, then the others by title.
+QList<Example> examples();
+
+} // namespace tilescope::desktop

@@ -1,0 +1,30 @@
+#include "app/desktop/MainWindow.h"
+
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QSettings>
+
+int main(int argc, char **argv) {
+  QApplication application(argc, argv);
+  QApplication::setApplicationName("tilescope");
+  QApplication::setApplicationVersion(TILESCOPE_VERSION);
+  QApplication::setDesktopFileName("tilescope");
+
+  QCommandLineParser parser;
+  parser.setApplicationDescription("Type a tile kernel, see every stage, and run it.");
+  parser.addHelpOption();
+  parser.addVersionOption();
+  parser.addPositionalArgument("FILE", "The source file to open.", "[FILE]");
+  parser.process(application);
+  if (parser.positionalArguments().size() > 1)
+    parser.showHelp(2);
+
+  QSettings settings("tilescope", "tilescope");
+  tilescope::views::Theme theme;
+  tilescope::desktop::setUpLook(theme, settings);
+  tilescope::desktop::MainWindow window(QApplication::applicationDirPath() + "/tilec", settings,
+                                        theme);
+  window.show();
+  window.start(parser.positionalArguments().value(0));
+  return QApplication::exec();
+}

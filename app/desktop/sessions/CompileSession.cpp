@@ -1,0 +1,186 @@
+#include "app/desktop/sessions/CompileSession.h"
+
+#include "views/Wording.h"
+
+namespace tilescope::desktop {
+namespace {
+
+constexpr int shortestDebounce = 25;
+constexpr int longestDebounce = 400;
+/// A line is wrong for most of the time that it is being typed, so errors wait for a pause.
+constexpr int typingPause = 450;
+constexpr int patience = 3000;
+
+} // namespace
+
+CompileSession::CompileSession(const QString &program,
+                               std::function<protocol::Source()> currentSource)
+    : client(program), currentSource(std::move(currentSource)) {
+  for (QTimer *timer : {&debounce, &pause, &watchdog})
+    timer->setSingleShot(true);
+  connect(&debounce, &QTimer::timeout, this, &CompileSession::compile);
+  connect(&pause, &QTimer::timeout, this, [this] {
+    for (const auto &news : std::exchange(heldBack, {}))
+      news();
+  });
+  connect(&watchdog, &QTimer::timeout, this, [this] {
+    killServer();
+    compile();
+  });
+  connect(&client, &protocol::Client::analysed, this, &CompileSession::receiveAnalysis);
+  connect(&client, &protocol::Client::staged, this,
+          [this](const views::Stage &stage) { deliver([this, stage] { emit staged(stage); }); });
+  connect(&client.server(), &protocol::ServerProcess::died, this, &CompileSession::serverDied);
+}
+
+bool CompileSession::isIdle() const {
+  return !debounce.isActive() && !pause.isActive() && !client.server().hasOpenRequests();
+}
+
+void CompileSession::forgetJob() {
+  client.dropJob();
+  isCompiling = false;
+  for (QTimer *timer : {&debounce, &pause, &watchdog})
+    timer->stop();
+  heldBack.clear();
+}
+
+void CompileSession::change() {
+  forgetJob();
+  isRetry = false;
+  sinceTyping.invalidate();
+  debounce.start(0);
+  emit inputChanged();
+}
+
+void CompileSession::textEdited() {
+  change();
+  sinceTyping.start();
+  debounce.start(std::clamp(int(recentMilliseconds), shortestDebounce, longestDebounce));
+}
+
+void CompileSession::documentReplaced() {
+  edits = {};
+  latest = {};
+  selectKernel({});
+}
+
+void CompileSession::documentMoved() {
+  // The old launch file stays behind, so what is in view of it is saved anew.
+  for (const views::Argument &argument : latest.arguments)
+    if (argument.origin == views::Origin::LaunchFile)
+      edits.set(latest.kernel, latest.launch, argument);
+  edits.withdrawOffer();
+  change();
+}
+
+void CompileSession::selectKernel(const QString &kernel) {
+  selection.kernel = kernel;
+  selectLaunch({});
+  emit subjectChanged();
+}
+
+void CompileSession::selectLaunch(const QString &launch) {
+  selection.launch = launch;
+  change();
+}
+
+void CompileSession::selectTarget(const QString &rules, const QString &arch) {
+  selection.rules = rules;
+  selection.arch = arch;
+  change();
+}
+
+void CompileSession::editArgument(const views::Argument &argument) {
+  edits.set(latest.kernel, latest.launch, argument);
+  // Saving must not bring another launch into view, whatever it does to their order.
+  selection.launch = latest.launch;
+  change();
+}
+
+void CompileSession::cancel() {
+  if (!isCompiling)
+    return;
+  killServer();
+  forgetJob();
+  emit finished({{false, {{views::Severity::Error, "cancelled", "The compile was cancelled."}}}},
+                0);
+}
+
+void CompileSession::killServer() {
+  client.server().kill();
+  edits.withdrawOffer();
+}
+
+void CompileSession::compile() {
+  forgetJob();
+  if (client.server().hasOpenRequests())
+    watchdog.start(patience);
+  isCompiling = true;
+  sinceStart.start();
+  emit started();
+  client.startJob("compile", job(), {}, [this](const protocol::Reply &reply) {
+    receiveResult(protocol::readCompileResult(reply));
+  });
+}
+
+void CompileSession::deliver(const std::function<void()> &news) {
+  if (pause.isActive())
+    heldBack << news;
+  else
+    news();
+}
+
+void CompileSession::receiveAnalysis(const views::Analysis &analysis) {
+  watchdog.stop();
+  if (!analysis.ok && sinceTyping.isValid() && !sinceTyping.hasExpired(typingPause))
+    pause.start(std::max(0, typingPause - int(sinceTyping.elapsed())));
+  deliver([this, analysis] {
+    if (analysis.ast)
+      latest = analysis;
+    edits.review(analysis);
+    saveEdits();
+    emit analysed(analysis);
+  });
+}
+
+void CompileSession::receiveResult(const views::CompileResult &result) {
+  watchdog.stop();
+  isCompiling = false;
+  qint64 elapsed = sinceStart.elapsed();
+  if (result.ok)
+    recentMilliseconds = (recentMilliseconds + double(elapsed)) / 2;
+  deliver([this, result, elapsed] { emit finished(result, elapsed); });
+}
+
+void CompileSession::saveEdits() {
+  if (edits.all().isEmpty())
+    return;
+  protocol::Job saving = job();
+  if (!saving.source.uri.startsWith("file:") || (saving.edits = edits.takeOffer()).isEmpty())
+    return;
+  client.ask("saveLaunch", saving, [this, saving](const protocol::Reply &reply) {
+    views::Outcome outcome = protocol::readSaved(reply);
+    if (!outcome.ok) {
+      emit troubled("The arguments are not saved. " + views::firstProblem(outcome.findings));
+    } else if (saving.source.uri == currentSource().uri) {
+      edits.saved(saving.edits);
+      if (!debounce.isActive())
+        debounce.start(0);
+    }
+  });
+}
+
+void CompileSession::serverDied(const QString &reason, bool hadStarted) {
+  edits.withdrawOffer();
+  if (!hadStarted) {
+    emit troubled(reason);
+  } else if (std::exchange(isRetry, true)) {
+    emit troubled(reason + " It starts again at your next edit. Your text is safe.");
+  } else {
+    emit troubled(reason + " It has been started again. Your text is safe.");
+    compile();
+  }
+}
+
+} // namespace tilescope::desktop

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "app/desktop/sessions/PendingEdits.h"
+#include "app/protocol/Client.h"
+
+#include <QElapsedTimer>
+#include <QTimer>
+
+namespace tilescope::desktop {
+
+/// Keeps the document compiled. Whatever it emits is about the text and choices as they are now.
+class CompileSession : public QObject {
+  Q_OBJECT
+
+public:
+  CompileSession(const QString &program, std::function<protocol::Source()> currentSource);
+
+  void textEdited();
+  void documentReplaced();
+  /// The document has a new path, and so a new launch file.
+  void documentMoved();
+  void selectKernel(const QString &kernel);
+  void selectLaunch(const QString &launch);
+  void selectTarget(const QString &rules, const QString &arch);
+  void editArgument(const views::Argument &argument);
+  void cancel();
+
+  /// The text and all the choices.
+  protocol::Job job() const { return {currentSource(), selection, edits.all()}; }
+  bool isIdle() const;
+  qint64 processId() const { return client.server().processId(); }
+
+signals:
+  /// Anything that was compiled, run or timed before is out of date.
+  void inputChanged();
+  /// The user has gone to another document or kernel.
+  void subjectChanged();
+  void started();
+  void analysed(const tilescope::views::Analysis &analysis);
+  void staged(const tilescope::views::Stage &stage);
+  void finished(const tilescope::views::CompileResult &result, qint64 milliseconds);
+  void troubled(const QString &message);
+
+private:
+  void change();
+  void compile();
+  void forgetJob();
+  void receiveAnalysis(const views::Analysis &analysis);
+  void receiveResult(const views::CompileResult &result);
+  void deliver(const std::function<void()> &news);
+  void saveEdits();
+  void killServer();
+  void serverDied(const QString &reason, bool hadStarted);
+
+  protocol::Client client;
+  std::function<protocol::Source()> currentSource;
+  /// What the user asked for. It outlasts an edit that hides that kernel or launch for a while.
+  protocol::Selection selection;
+  views::Analysis latest;
+  PendingEdits edits;
+
+  QTimer debounce;
+  QElapsedTimer sinceStart;
+  QElapsedTimer sinceTyping;
+  double recentMilliseconds = 0;
+  /// Ends the wait of `heldBack`.
+  QTimer pause;
+  QList<std::function<void()>> heldBack;
+  /// Runs while the server is busy with a job that nobody wants any more.
+  QTimer watchdog;
+  bool isCompiling = false;
+  /// The server has died on this very input before.
+  bool isRetry = false;
+};
+
+} // namespace tilescope::desktop

@@ -1,0 +1,71 @@
+#include "app/protocol/Client.h"
+
+#include <QJsonArray>
+
+namespace tilescope::protocol {
+
+Client::Client(const QString &program) : process(program) {
+  connect(&process, &ServerProcess::notified, this, &Client::hear);
+}
+
+void Client::ensureRunning() {
+  if (process.isRunning())
+    return;
+  openUri.clear();
+  process.start();
+}
+
+void Client::synchronise(const Source &source) {
+  ensureRunning();
+  QJsonObject document{{"uri", source.uri}, {"version", source.version}};
+  if (source.uri != openUri) {
+    if (!openUri.isEmpty())
+      process.notify("textDocument/didClose", {{"textDocument", QJsonObject{{"uri", openUri}}}});
+    document["languageId"] = "python";
+    document["text"] = source.text;
+    process.notify("textDocument/didOpen", {{"textDocument", document}});
+  } else if (source.version != openVersion) {
+    process.notify("textDocument/didChange",
+                   {{"textDocument", document},
+                    {"contentChanges", QJsonArray{QJsonObject{{"text", source.text}}}}});
+  }
+  openUri = source.uri;
+  openVersion = source.version;
+}
+
+void Client::startJob(const QString &method, const Job &job, const QJsonObject &extra,
+                      OnReply onReply) {
+  synchronise(job.source);
+  latestJob = ++jobCount;
+  QJsonObject parameters = toJson(job, latestJob);
+  for (auto entry = extra.begin(); entry != extra.end(); ++entry)
+    parameters[entry.key()] = *entry;
+  ask(method, parameters,
+      [this, number = latestJob, onReply = std::move(onReply)](const Reply &reply) {
+        if (number == latestJob)
+          onReply(reply);
+      });
+}
+
+void Client::ask(const QString &method, const QJsonObject &parameters, OnReply onReply) {
+  ensureRunning();
+  process.request("tilescope/" + method, parameters, std::move(onReply));
+}
+
+void Client::ask(const QString &method, const Job &job, OnReply onReply) {
+  synchronise(job.source);
+  ask(method, toJson(job, ++jobCount), std::move(onReply));
+}
+
+void Client::hear(const QString &method, const QJsonObject &parameters) {
+  if (latestJob == 0 || parameters["job"].toInt() != latestJob)
+    return;
+  if (method == "tilescope/analysis")
+    emit analysed(readAnalysis(parameters));
+  else if (method == "tilescope/stage")
+    emit staged(readStage(parameters));
+  else if (method == "tilescope/progress")
+    emit progressed(parameters["message"].toString());
+}
+
+} // namespace tilescope::protocol

@@ -1,0 +1,198 @@
+#include "app/protocol/Messages.h"
+
+#include <QJsonArray>
+
+namespace tilescope::protocol {
+namespace {
+
+using namespace views;
+
+template <typename Read>
+auto readList(const QJsonValue &json, Read read) {
+  QList<decltype(read(json))> items;
+  for (const QJsonValue item : json.toArray())
+    items << read(item);
+  return items;
+}
+
+/// The enumerator in the place that `json` has among `names`, or else the first.
+template <typename Enum>
+Enum readEnum(const QJsonValue &json, const QStringList &names) {
+  return Enum(std::max<qsizetype>(names.indexOf(json.toString()), 0));
+}
+
+QString readText(const QJsonValue &json) { return json.toString(); }
+QString readName(const QJsonValue &json) { return json["name"].toString(); }
+qint64 readInteger(const QJsonValue &json) { return json.toInteger(); }
+double readNumber(const QJsonValue &json) { return json.toDouble(); }
+
+template <typename Number>
+std::optional<Number> readOptional(const QJsonValue &json) {
+  return json.isDouble() ? std::optional(Number(json.toDouble())) : std::nullopt;
+}
+
+Span readSpan(const QJsonValue &json) {
+  return {{json[0].toInt(), json[1].toInt()}, {json[2].toInt(), json[3].toInt()}};
+}
+
+Mark readMark(const QJsonValue &json) {
+  static const QStringList names{"", "upcast", "narrowing"};
+  return readEnum<Mark>(json, names);
+}
+
+RelatedNote readNote(const QJsonValue &json) {
+  return {json["message"].toString(), readSpan(json["span"])};
+}
+
+Finding readFinding(const QJsonValue &json) {
+  return {readEnum<Severity>(json["severity"], {"error", "warning", "note"}),
+          json["rule"].toString(),
+          json["message"].toString(),
+          readSpan(json["span"]),
+          json["from"].toString(),
+          json["to"].toString(),
+          readMark(json["mark"]),
+          readList(json["notes"], readNote)};
+}
+
+Argument readArgument(const QJsonValue &json) {
+  return {readName(json), json["text"].toString(),
+          readEnum<Origin>(json["origin"],
+                           {"user", "launch-file", "launch-site", "declaration", "guess"}),
+          json["type"].toString(), json["error"].toString()};
+}
+
+TypedSpan readTyped(const QJsonValue &json) {
+  return {readSpan(json["span"]), readName(json), json["dtype"].toString(),
+          readList(json["shape"], readInteger), json["value"].toString()};
+}
+
+AstNode readAst(const QJsonValue &json) {
+  AstNode node{json["kind"].toString(), json["detail"].toString(), json["field"].toString(),
+               json["type"].toString(), readSpan(json["span"])};
+  for (const QJsonValue child : json["children"].toArray())
+    node.children.push_back(readAst(child));
+  return node;
+}
+
+Kernel readKernel(const QJsonValue &json) {
+  return {readName(json), readSpan(json["span"]), json["helper"].toBool()};
+}
+
+StageLink readLink(const QJsonValue &json) {
+  return {json["line"].toInt(), readList(json["spans"], readSpan), readMark(json["mark"])};
+}
+
+Device readDevice(const QJsonValue &json) {
+  return {json["id"].toString(), readName(json), json["arch"].toString()};
+}
+
+RuleSet readRuleSet(const QJsonValue &json) { return {json["id"].toString(), readName(json)}; }
+
+ArraySummary readArray(const QJsonValue &json) {
+  return {readName(json),           json["dtype"].toString(), readList(json["shape"], readInteger),
+          json["written"].toBool(), json["min"].toString(),   json["max"].toString(),
+          json["mean"].toString(),  json["nans"].toInteger(), json["infs"].toInteger()};
+}
+
+Outcome readOutcome(const Reply &reply) {
+  if (!reply.failure.isEmpty())
+    return {false, {{Severity::Error, "server", reply.failure}}};
+  return {reply.result["status"] == "ok", readList(reply.result["findings"], readFinding)};
+}
+
+QJsonObject toJson(const QMap<QString, QString> &texts) {
+  QJsonObject json;
+  for (auto entry = texts.begin(); entry != texts.end(); ++entry)
+    json[entry.key()] = entry->isEmpty() ? QJsonValue() : QJsonValue(*entry);
+  return json;
+}
+
+} // namespace
+
+QJsonObject toJson(const Job &job, int number) {
+  QJsonArray edits;
+  for (const Edit &edit : job.edits)
+    edits << QJsonObject{{"kernel", edit.kernel},
+                         {"launch", edit.launch},
+                         {"args", toJson(edit.arguments)},
+                         {"options", toJson(edit.options)}};
+  QJsonObject json{
+      {"job", number},
+      {"textDocument", QJsonObject{{"uri", job.source.uri}, {"version", job.source.version}}},
+      {"edits", edits}};
+  const Selection &chosen = job.selection;
+  for (const auto &[key, value] :
+       {std::pair("kernel", chosen.kernel), std::pair("launch", chosen.launch),
+        std::pair("rules", chosen.rules), std::pair("arch", chosen.arch)})
+    if (!value.isEmpty())
+      json[key] = value;
+  return json;
+}
+
+Analysis readAnalysis(const QJsonObject &json) {
+  Analysis analysis{json["status"] == "ok",
+                    readList(json["kernels"], readKernel),
+                    json["kernel"].toString(),
+                    readList(json["launches"], readName),
+                    json["launch"].toString(),
+                    readList(json["arguments"], readArgument),
+                    readList(json["findings"], readFinding),
+                    {readList(json["parameters"], readTyped),
+                     readList(json["variables"], readTyped),
+                     readList(json["expressions"], readTyped)}};
+  for (Argument option : readList(json["options"], readArgument)) {
+    option.isOption = true;
+    analysis.arguments << option;
+  }
+  if (json["ast"].isObject())
+    analysis.ast = readAst(json["ast"]);
+  return analysis;
+}
+
+Stage readStage(const QJsonObject &json) {
+  return {json["stage"].toString(), json["text"].toString(), readList(json["links"], readLink)};
+}
+
+Machine readMachine(const Reply &reply) {
+  const QJsonObject &json = reply.result;
+  return {readList(json["devices"], readDevice), json["noGpu"].toString(reply.failure),
+          readList(json["rules"], readRuleSet), readList(json["archs"], readText)};
+}
+
+QStringList readValues(const Reply &reply) { return readList(reply.result["values"], readText); }
+
+Outcome readSaved(const Reply &reply) {
+  Outcome outcome = readOutcome(reply);
+  outcome.ok = std::ranges::count(outcome.findings, Severity::Error, &Finding::severity) == 0;
+  return outcome;
+}
+
+CompileResult readCompileResult(const Reply &reply) {
+  const QJsonObject &json = reply.result;
+  return {readOutcome(reply), json["arch"].toString(), readOptional<int>(json["registers"]),
+          readOptional<int>(json["sharedBytes"]), json["spillBytes"].toInt()};
+}
+
+RunResult readRunResult(const Reply &reply) {
+  const QJsonObject &json = reply.result;
+  return {readOutcome(reply), json["checked"].toBool(), json["output"].toString(),
+          readList(json["arrays"], readArray)};
+}
+
+TimeResult readTimeResult(const Reply &reply) {
+  const QJsonObject &json = reply.result;
+  return {readOutcome(reply),
+          json["median"].toDouble(),
+          json["p20"].toDouble(),
+          json["p80"].toDouble(),
+          readList(json["samples"], readNumber),
+          readOptional<double>(json["gbps"]),
+          readOptional<double>(json["tflops"])};
+}
+
+ExportResult readExportResult(const Reply &reply) {
+  return {readOutcome(reply), readList(reply.result["files"], readText)};
+}
+
+} // namespace tilescope::protocol

@@ -1,0 +1,56 @@
+#pragma once
+
+// The JSON of docs/protocol.md, to and from plain data.
+
+#include "app/protocol/ServerProcess.h"
+#include "views/Results.h"
+
+#include <QMap>
+
+namespace tilescope::protocol {
+
+struct Source {
+  QString uri;
+  int version = 0;
+  QString text;
+};
+
+/// What the user has typed for one launch. Empty text drops the launch file's value.
+struct Edit {
+  QString kernel;
+  QString launch;
+  QMap<QString, QString> arguments;
+  QMap<QString, QString> options;
+
+  friend bool operator==(const Edit &, const Edit &) = default;
+};
+
+/// What is left empty is the server's choice.
+struct Selection {
+  QString kernel;
+  QString launch;
+  QString rules;
+  QString arch;
+};
+
+struct Job {
+  Source source;
+  Selection selection;
+  QList<Edit> edits;
+};
+
+QJsonObject toJson(const Job &job, int number);
+
+views::Analysis readAnalysis(const QJsonObject &json);
+views::Stage readStage(const QJsonObject &json);
+views::Machine readMachine(const Reply &reply);
+QStringList readValues(const Reply &reply);
+
+// A failed request reads as a result with one error.
+views::Outcome readSaved(const Reply &reply);
+views::CompileResult readCompileResult(const Reply &reply);
+views::RunResult readRunResult(const Reply &reply);
+views::TimeResult readTimeResult(const Reply &reply);
+views::ExportResult readExportResult(const Reply &reply);
+
+} // namespace tilescope::protocol

@@ -1,0 +1,121 @@
+#include "app/protocol/ServerProcess.h"
+
+#include <QCoreApplication>
+#include <QPointer>
+#include <QProcess>
+
+#include <csignal>
+#include <cstring>
+#include <sys/prctl.h>
+
+namespace tilescope::protocol {
+
+ServerProcess::~ServerProcess() {
+  kill();
+  for (QProcess *child : findChildren<QProcess *>())
+    child->waitForFinished(2000);
+}
+
+void ServerProcess::start() {
+  process = new QProcess(this);
+  reader = {};
+  lastErrorOutput.clear();
+  // Even if the window is killed, the child goes with it.
+  process->setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
+
+  connect(process, &QProcess::readyReadStandardOutput, this, &ServerProcess::readMessages);
+  connect(process, &QProcess::readyReadStandardError, this, [this] {
+    lastErrorOutput = (lastErrorOutput + process->readAllStandardError()).right(2000);
+  });
+  connect(process, &QProcess::finished, this, [this](int code, QProcess::ExitStatus status) {
+    fail(describeExit(code, status == QProcess::CrashExit), true);
+  });
+  // Queued, since a failure to start can come before the caller has sent its request.
+  connect(
+      process, &QProcess::errorOccurred, this,
+      [this, child = QPointer(process)](QProcess::ProcessError error) {
+        if (error == QProcess::FailedToStart && child && child == process)
+          fail("Cannot start " + program + " (" + child->errorString() +
+                   "). It belongs in the same folder as tilescope.",
+               false);
+      },
+      Qt::QueuedConnection);
+  process->start(program, {"serve"});
+
+  request("initialize",
+          {{"processId", QCoreApplication::applicationPid()},
+           {"rootUri", QJsonValue::Null},
+           {"capabilities", QJsonObject()},
+           {"initializationOptions", QJsonObject{{"onDemand", true}}}},
+          [](const Reply &) {});
+  notify("initialized", {});
+}
+
+void ServerProcess::kill() {
+  open.clear();
+  QProcess *child = std::exchange(process, nullptr);
+  if (!child)
+    return;
+  child->disconnect(this);
+  if (child->state() == QProcess::NotRunning)
+    return child->deleteLater();
+  connect(child, &QProcess::finished, child, &QObject::deleteLater);
+  child->kill();
+}
+
+qint64 ServerProcess::processId() const { return process ? process->processId() : 0; }
+
+void ServerProcess::notify(const QString &method, const QJsonObject &parameters) {
+  if (process && process->isWritable())
+    process->write(frame({{"jsonrpc", "2.0"}, {"method", method}, {"params", parameters}}));
+}
+
+void ServerProcess::request(const QString &method, const QJsonObject &parameters,
+                            std::function<void(const Reply &)> onReply) {
+  open[++lastId] = std::move(onReply);
+  if (process && process->isWritable())
+    process->write(
+        frame({{"jsonrpc", "2.0"}, {"id", lastId}, {"method", method}, {"params", parameters}}));
+}
+
+void ServerProcess::readMessages() {
+  QProcess *source = process;
+  reader.feed(source->readAllStandardOutput());
+  // A handler may kill this child, or start the next one.
+  while (process == source) {
+    std::optional<QJsonObject> message = reader.next();
+    if (!message) {
+      if (reader.isBroken())
+        fail("tilec sent something that is not a message of the protocol.", true);
+      return;
+    }
+    if (message->contains("method")) {
+      emit notified(message->value("method").toString(), message->value("params").toObject());
+    } else if (auto handler = open.extract(message->value("id").toInt())) {
+      QJsonValue error = message->value("error");
+      handler.mapped()({message->value("result").toObject(),
+                        error.isObject() ? "tilec refused the request: " +
+                                               std::as_const(error)["message"].toString()
+                                         : QString()});
+    }
+  }
+}
+
+QString ServerProcess::describeExit(int code, bool bySignal) const {
+  QString how = bySignal
+                    ? QString("signal %1, %2").arg(code).arg(QString(strsignal(code)).toLower())
+                    : QString("exit status %1").arg(code);
+  QString lastWords = QString::fromUtf8(lastErrorOutput).trimmed().section('\n', -1).left(300);
+  return "tilec stopped unexpectedly (" + how + (lastWords.isEmpty() ? "" : ": " + lastWords) +
+         ").";
+}
+
+void ServerProcess::fail(const QString &reason, bool hadStarted) {
+  auto failed = std::exchange(open, {});
+  kill();
+  for (auto &[id, onReply] : failed)
+    onReply({{}, reason});
+  emit died(reason, hadStarted);
+}
+
+} // namespace tilescope::protocol

@@ -1,0 +1,1 @@
+tilescope_window_library(views ts_resources)

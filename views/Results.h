@@ -1,0 +1,183 @@
+#pragma once
+
+// What the views show, as plain data. docs/protocol.md says what each field means.
+
+#include <QList>
+#include <QString>
+#include <QStringList>
+
+#include <compare>
+#include <optional>
+#include <vector>
+
+namespace tilescope::views {
+
+/// Lines count from 1. Columns count UTF-8 bytes, from 1.
+struct Place {
+  int line = 0;
+  int column = 0;
+
+  friend auto operator<=>(const Place &, const Place &) = default;
+};
+
+/// A range of the source, without its end. The default span is no place at all.
+struct Span {
+  Place begin;
+  Place end;
+
+  bool valid() const { return begin.line > 0; }
+  bool contains(const Span &other) const { return begin <= other.begin && other.end <= end; }
+
+  friend auto operator<=>(const Span &, const Span &) = default;
+};
+
+enum class Mark { None, Upcast, Narrowing };
+enum class Severity { Error, Warning, Note };
+enum class Origin { User, LaunchFile, LaunchSite, Declaration, Guess };
+
+struct RelatedNote {
+  QString message;
+  Span span;
+};
+
+struct Finding {
+  Severity severity = Severity::Error;
+  QString rule;
+  QString message;
+  Span span;
+  QString from;
+  QString to;
+  Mark mark = Mark::None;
+  QList<RelatedNote> notes;
+};
+
+struct Argument {
+  QString name;
+  QString text;
+  Origin origin = Origin::Guess;
+  QString type;
+  QString error;
+  /// The grid, `num_warps` or `num_stages`, and not a parameter of the kernel.
+  bool isOption = false;
+};
+
+struct TypedSpan {
+  Span span;
+  QString name;
+  QString dtype;
+  QList<qint64> shape;
+  QString value;
+};
+
+struct Types {
+  QList<TypedSpan> parameters;
+  QList<TypedSpan> variables;
+  QList<TypedSpan> expressions;
+};
+
+struct AstNode {
+  QString kind;
+  QString detail;
+  QString field;
+  QString type;
+  Span span;
+  std::vector<AstNode> children;
+};
+
+struct Kernel {
+  QString name;
+  Span span;
+  bool isHelper = false;
+};
+
+struct Analysis {
+  bool ok = false;
+  QList<Kernel> kernels;
+  QString kernel;
+  QStringList launches;
+  QString launch;
+  QList<Argument> arguments;
+  QList<Finding> findings;
+  Types types;
+  std::optional<AstNode> ast;
+};
+
+struct StageLink {
+  int line = 0;
+  QList<Span> spans;
+  Mark mark = Mark::None;
+};
+
+struct Stage {
+  QString name;
+  QString text;
+  QList<StageLink> links;
+};
+
+/// How any job ended.
+struct Outcome {
+  bool ok = false;
+  QList<Finding> findings;
+};
+
+struct CompileResult : Outcome {
+  QString arch;
+  std::optional<int> registers;
+  std::optional<int> sharedBytes;
+  int spillBytes = 0;
+};
+
+struct Device {
+  QString id;
+  QString name;
+  /// Empty for the CPU interpreter.
+  QString arch;
+
+  bool isGpu() const { return id.startsWith("cuda"); }
+};
+
+struct RuleSet {
+  QString id;
+  QString name;
+};
+
+struct Machine {
+  QList<Device> devices;
+  QString whyNoGpu;
+  QList<RuleSet> rules;
+  QStringList archs;
+};
+
+struct ArraySummary {
+  QString name;
+  QString dtype;
+  QList<qint64> shape;
+  bool written = false;
+  QString min;
+  QString max;
+  QString mean;
+  qint64 nans = 0;
+  qint64 infs = 0;
+};
+
+struct RunResult : Outcome {
+  bool checked = false;
+  QString output;
+  QList<ArraySummary> arrays;
+};
+
+/// In microseconds.
+struct TimeResult : Outcome {
+  double median = 0;
+  double p20 = 0;
+  double p80 = 0;
+  QList<double> samples;
+  std::optional<double> gbps;
+  std::optional<double> tflops;
+};
+
+struct ExportResult : Outcome {
+  QStringList files;
+};
+
+} // namespace tilescope::views

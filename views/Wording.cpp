@@ -1,0 +1,75 @@
+#include "views/Wording.h"
+
+namespace tilescope::views {
+
+QString typeText(const QString &dtype, const QList<qint64> &shape) {
+  QStringList sizes;
+  for (qint64 size : shape)
+    sizes << QString::number(size);
+  return sizes.isEmpty() ? dtype : dtype + '[' + sizes.join(", ") + ']';
+}
+
+QString typeText(const TypedSpan &typed) {
+  QString type = typeText(typed.dtype, typed.shape);
+  return typed.value.isEmpty() ? type : type + ' ' + typed.value;
+}
+
+QString conversionText(const Finding &finding) {
+  return finding.from.isEmpty() || finding.to.isEmpty() ? QString()
+                                                        : finding.from + " → " + finding.to;
+}
+
+QString glyph(Mark mark) {
+  if (mark == Mark::None)
+    return {};
+  return mark == Mark::Upcast ? "▲" : "▼";
+}
+
+QString tone(Mark mark) { return mark == Mark::Upcast ? "upcast" : "narrowing"; }
+
+QString tone(Severity severity) {
+  if (severity == Severity::Error)
+    return "error";
+  return severity == Severity::Warning ? "warning" : "note";
+}
+
+QString tone(const Finding &finding) {
+  bool isMarked = finding.mark != Mark::None && finding.severity != Severity::Error;
+  return isMarked ? tone(finding.mark) : tone(finding.severity);
+}
+
+QString counted(qint64 count, const QString &noun) {
+  return QString::number(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
+QString bytesText(qint64 bytes) {
+  if (bytes >= 1024 && bytes % 256 == 0)
+    return QString::number(double(bytes) / 1024) + " KiB";
+  return QString::number(bytes) + " B";
+}
+
+QString durationText(double microseconds) {
+  if (microseconds >= 1e6)
+    return QString::number(microseconds / 1e6, 'f', 2) + " s";
+  if (microseconds >= 1e3)
+    return QString::number(microseconds / 1e3, 'f', 3) + " ms";
+  return QString::number(microseconds, 'f', microseconds < 100 ? 2 : 1) + " µs";
+}
+
+QString firstProblem(const QList<Finding> &findings) {
+  for (Severity severity : {Severity::Error, Severity::Warning})
+    for (const Finding &finding : findings) {
+      if (finding.severity != severity)
+        continue;
+      if (!finding.span.valid())
+        return finding.message;
+      return "Line " + QString::number(finding.span.begin.line) + ": " + finding.message;
+    }
+  return {};
+}
+
+QString plainToolTip(const QString &text) {
+  return text.isEmpty() ? text : "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";
+}
+
+} // namespace tilescope::views

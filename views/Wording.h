@@ -1,0 +1,34 @@
+#pragma once
+
+// How results are put into words, so that every view says the same.
+
+#include "views/Results.h"
+
+namespace tilescope::views {
+
+/// `u16[64, 128]`
+QString typeText(const QString &dtype, const QList<qint64> &shape);
+/// The same, or `constexpr 156`.
+QString typeText(const TypedSpan &typed);
+
+/// `u16 → i32`, or nothing for a finding that is not about a conversion.
+QString conversionText(const Finding &finding);
+QString glyph(Mark mark);
+
+/// The name that both the colour and the icon have in the theme.
+QString tone(Mark mark);
+QString tone(Severity severity);
+QString tone(const Finding &finding);
+
+/// `1 error`, `2 errors`
+QString counted(qint64 count, const QString &noun);
+QString bytesText(qint64 bytes);
+QString durationText(double microseconds);
+
+/// The first error, or else the first warning, with its line. Empty if there is neither.
+QString firstProblem(const QList<Finding> &findings);
+
+/// A tool tip that shows `text` as it is, wrapped.
+QString plainToolTip(const QString &text);
+
+} // namespace tilescope::views

@@ -1,0 +1,161 @@
+#include "views/code/PythonEditor.h"
+
+#include <QKeyEvent>
+#include <QRegularExpression>
+
+#include <Qsci/qscicommandset.h>
+#include <Qsci/qscilexerpython.h>
+
+namespace tilescope::views {
+namespace {
+
+using Python = QsciLexerPython;
+
+constexpr const char *keywords =
+    "False None True and as assert async await break class continue def del elif else except "
+    "finally for from global if import in is lambda nonlocal not or pass raise return try while "
+    "with yield";
+constexpr const char *typeNames =
+    "constexpr int1 int8 int16 int32 int64 uint8 uint16 uint32 uint64 float8e4nv float8e5 float16 "
+    "bfloat16 float32 float64";
+
+} // namespace
+
+PythonEditor::PythonEditor(const Theme &theme) : CodeView(theme) {
+  send(SCI_SETLEXER, SCLEX_PYTHON);
+  SendScintilla(SCI_SETKEYWORDS, uintptr_t(0), keywords);
+  SendScintilla(SCI_SETKEYWORDS, uintptr_t(1), typeNames);
+  setTabWidth(4);
+  setIndentationWidth(4);
+  setTabIndents(true);
+  setBackspaceUnindents(true);
+  send(SCI_SETINDENTATIONGUIDES, SC_IV_LOOKBOTH);
+  setBraceMatching(SloppyBraceMatch);
+  setCaretLineVisible(true);
+  setCaretWidth(2);
+  setWrapIndentMode(WrapIndentIndented);
+  standardCommands()
+      ->find(QsciCommand::Redo)
+      ->setAlternateKey((Qt::CTRL | Qt::SHIFT | Qt::Key_Z).toCombined());
+  theme.keepStyled(this, [this] { restyle(); });
+}
+
+void PythonEditor::restyle() {
+  applyTheme({{Python::Comment, "comment"},
+              {Python::CommentBlock, "comment"},
+              {Python::Number, "number"},
+              {Python::Keyword, "keyword"},
+              {Python::Decorator, "keyword"},
+              {Python::ClassName, "function"},
+              {Python::FunctionMethodName, "function"},
+              {Python::HighlightedIdentifier, "type"},
+              {Python::Operator, "muted"},
+              {STYLE_INDENTGUIDE, "border"},
+              {STYLE_BRACELIGHT, "link"},
+              {STYLE_BRACEBAD, "error"}});
+  for (int style :
+       {Python::DoubleQuotedString, Python::SingleQuotedString, Python::TripleSingleQuotedString,
+        Python::TripleDoubleQuotedString, Python::UnclosedString, Python::DoubleQuotedFString,
+        Python::SingleQuotedFString, Python::TripleSingleQuotedFString,
+        Python::TripleDoubleQuotedFString})
+    sendColor(SCI_STYLESETFORE, style, theme.color("string"));
+  setMatchedBraceBackgroundColor(theme.color("hover"));
+  setCaretLineBackgroundColor(theme.color("caretLine"));
+}
+
+void PythonEditor::load(const QString &text) {
+  qsizetype both = text.count("\r\n");
+  qsizetype feeds = text.count('\n') - both;
+  qsizetype returns = text.count('\r') - both;
+  if (feeds >= std::max(both, returns))
+    setEolMode(EolUnix);
+  else
+    setEolMode(both >= returns ? EolWindows : EolMac);
+  setIndentationsUseTabs(text.count("\n\t") > text.count("\n "));
+  setText(text);
+  send(SCI_EMPTYUNDOBUFFER);
+  send(SCI_SETSAVEPOINT);
+  send(SCI_GOTOPOS, 0);
+  setScrollWidth(1);
+}
+
+void PythonEditor::replaceRange(int begin, int end, const QString &replacement) {
+  QByteArray bytes = replacement.toUtf8();
+  send(SCI_SETTARGETRANGE, begin, end);
+  SendScintilla(SCI_REPLACETARGET, uintptr_t(bytes.size()), bytes.constData());
+}
+
+void PythonEditor::replaceMatch(const Query &query, const QString &replacement) {
+  std::pair selection(send(SCI_GETSELECTIONSTART), send(SCI_GETSELECTIONEND));
+  if (!findAll(query).contains(selection))
+    return;
+  replaceRange(selection.first, selection.second, replacement);
+  send(SCI_SETEMPTYSELECTION, send(SCI_GETTARGETEND));
+}
+
+void PythonEditor::replaceAll(const Query &query, const QString &replacement) {
+  QList<std::pair<int, int>> found = findAll(query);
+  beginUndoAction();
+  for (auto match = found.rbegin(); match != found.rend(); ++match)
+    replaceRange(match->first, match->second, replacement);
+  endUndoAction();
+}
+
+void PythonEditor::toggleComment() {
+  int begin = send(SCI_GETSELECTIONSTART);
+  int last = lineAt(std::max(begin, send(SCI_GETSELECTIONEND) - 1));
+  QList<int> rows;
+  bool allCommented = true;
+  int indent = INT_MAX;
+  for (int row = lineAt(begin) - 1; row < last; ++row) {
+    QString code = text(row).trimmed();
+    if (code.isEmpty())
+      continue;
+    rows << row;
+    allCommented = allCommented && code.startsWith('#');
+    indent = std::min(indent, indentation(row));
+  }
+
+  beginUndoAction();
+  for (int row : rows) {
+    int at =
+        allCommented ? send(SCI_GETLINEINDENTPOSITION, row) : send(SCI_FINDCOLUMN, row, indent);
+    if (allCommented)
+      replaceRange(at, at + (send(SCI_GETCHARAT, at + 1) == ' ' ? 2 : 1), "");
+    else
+      replaceRange(at, at, "# ");
+  }
+  endUndoAction();
+}
+
+void PythonEditor::breakLine() {
+  static const QRegularExpression opensBlock(R"(^[^#]*[:(\[{]\s*(#.*)?$)");
+  static const QRegularExpression endsBlock(R"(^\s*(return|pass|break|continue|raise)\b)");
+  int caret = send(SCI_GETSELECTIONSTART);
+  int row = lineAt(caret) - 1;
+  QString before = text(send(SCI_POSITIONFROMLINE, row), caret);
+  int indent = indentation(row);
+  if (opensBlock.match(before).hasMatch())
+    indent += indentationWidth();
+  else if (endsBlock.match(before).hasMatch() && before.count('(') == before.count(')'))
+    indent = std::max(0, indent - indentationWidth());
+
+  beginUndoAction();
+  send(SCI_NEWLINE);
+  setIndentation(row + 1, indent);
+  if (before.trimmed().isEmpty())
+    setIndentation(row, 0);
+  send(SCI_GOTOPOS, send(SCI_GETLINEINDENTPOSITION, row + 1));
+  send(SCI_CHOOSECARETX);
+  endUndoAction();
+}
+
+void PythonEditor::keyPressEvent(QKeyEvent *event) {
+  bool isEnter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
+  if (isEnter && !event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier))
+    breakLine();
+  else
+    CodeView::keyPressEvent(event);
+}
+
+} // namespace tilescope::views

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "views/code/LineNotes.h"
+#include "views/code/PythonEditor.h"
+
+namespace tilescope::views {
+
+/// The editor, with what the compiler has found painted over it.
+class SourceEditor : public PythonEditor {
+  Q_OBJECT
+
+public:
+  explicit SourceEditor(const Theme &theme);
+
+  /// `types` and `findings` are about the text as it is now.
+  void setTypes(const Types &types);
+  void fadeTypes();
+  void setFindings(const QList<Finding> &findings);
+
+  void follow(const QList<Span> &spans, Scroll scroll) override;
+  /// Puts the caret at the start of `span`.
+  void goTo(const Span &span);
+  /// Scrolls so that as much of `span` as fits is in view.
+  void revealSpan(const Span &span) { reveal(span.begin.line, span.end.line); }
+
+  QList<Span> spansAtCaret() const override;
+  QList<Chip> chipsAfter(int line) const { return notes.chips(line); }
+
+signals:
+  /// The text has changed, and has a new `version`.
+  void edited();
+
+protected:
+  void paintEvent(QPaintEvent *event) override;
+  bool viewportEvent(QEvent *event) override;
+
+private:
+  void textModified(int position, int kind, int linesAdded);
+  void underline(const Finding &finding);
+  Place placeOf(int position) const;
+  QString hoverText(const QPoint &point) const;
+
+  LineNotes notes;
+  /// For hovering. An edit empties them, since it moves the text from under their spans.
+  QList<TypedSpan> typedSpans;
+  QList<Finding> shownFindings;
+};
+
+} // namespace tilescope::views

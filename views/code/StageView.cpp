@@ -1,0 +1,121 @@
+#include "views/code/StageView.h"
+
+#include "views/frame/Controls.h"
+
+namespace tilescope::views {
+
+StageView::StageView(const Theme &theme, IrSyntax syntax) : CodeView(theme), syntax(syntax) {
+  setReadOnly(true);
+  setTabWidth(2);
+  send(SCI_SETUNDOCOLLECTION, false);
+  send(SCI_SETLEXER, SCLEX_CONTAINER);
+  connect(this, &QsciScintillaBase::SCN_STYLENEEDED, this, &StageView::colourUpTo);
+  theme.keepStyled(this, [this] {
+    applyTheme({{int(IrToken::Punctuation), "muted"},
+                {int(IrToken::Comment), "comment"},
+                {int(IrToken::Operation), "function"},
+                {int(IrToken::Keyword), "keyword"},
+                {int(IrToken::Type), "type"},
+                {int(IrToken::Number), "number"},
+                {int(IrToken::String), "string"}});
+  });
+}
+
+void StageView::setStage(const Stage &stage, int version) {
+  clearLineMarks({LineMark::Upcast, LineMark::Narrowing});
+  follow({}, Scroll::No);
+  if (stage.text != shown.text) {
+    int top = firstVisibleLine();
+    int left = send(SCI_GETXOFFSET);
+    int caret = caretLine();
+    setText(stage.text.endsWith('\n') ? stage.text.chopped(1) : stage.text);
+    send(SCI_SETEMPTYSELECTION, positionOf({caret, 1}));
+    setScrollWidth(left == 0 ? 1 : scrollWidth());
+    setFirstVisibleLine(top);
+    send(SCI_SETXOFFSET, left);
+  }
+  shown = stage;
+  shownVersion = version;
+  for (const StageLink &link : stage.links)
+    if (link.mark != Mark::None)
+      markLine(link.line, lineMarkOf(link.mark));
+  setDimmed(false);
+}
+
+void StageView::setDimmed(bool value) {
+  dimmed = value;
+  viewport()->update();
+}
+
+void StageView::setPlaceholder(const QString &text) {
+  placeholder = text;
+  viewport()->update();
+}
+
+void StageView::follow(const QList<Span> &spans, Scroll scroll) {
+  clearLineMarks({LineMark::Linked, LineMark::Nearby, LineMark::LinkedEdge});
+  LinkedLines linked;
+  for (qsizetype i = 0; i < spans.size() && linked.exact.isEmpty(); ++i)
+    linked = linkedLines(shown.links, spans[i]);
+
+  // A conversion keeps its own colour, which a second shade would muddy.
+  constexpr int converted = 1 << int(LineMark::Upcast) | 1 << int(LineMark::Narrowing);
+  auto shade = [this](int line, LineMark mark) {
+    if (!(send(SCI_MARKERGET, line - 1) & converted))
+      markLine(line, mark);
+  };
+  for (int line : linked.nearby)
+    shade(line, LineMark::Nearby);
+  for (int line : linked.exact) {
+    shade(line, LineMark::Linked);
+    markLine(line, LineMark::LinkedEdge);
+  }
+  if (scroll == Scroll::Yes && !linked.exact.isEmpty())
+    reveal(linked.exact.first(), linked.exact.last());
+}
+
+void StageView::goToNext(Mark mark) {
+  QList<int> marked = linesMarked(lineMarkOf(mark));
+  if (marked.isEmpty())
+    return;
+  int line = marked[stepThrough(marked, caretLine(), Step::Next).current - 1];
+  reveal(line, line);
+  send(SCI_SETEMPTYSELECTION, positionOf({line, 1}));
+  emit picked(spansAtCaret());
+}
+
+void StageView::revealStart() {
+  setFirstVisibleLine(0);
+  send(SCI_SETXOFFSET, 0);
+  auto first = std::ranges::find_if(shown.links,
+                                    [](const StageLink &link) { return link.mark != Mark::None; });
+  if (first != shown.links.end())
+    reveal(first->line, first->line);
+  else if (!shown.links.isEmpty() && !isLineInView(shown.links.first().line))
+    reveal(shown.links.first().line, lines());
+}
+
+QList<Span> StageView::spansAtCaret() const {
+  auto link = std::ranges::lower_bound(shown.links, caretLine(), {}, &StageLink::line);
+  return link != shown.links.end() && link->line == caretLine() ? link->spans : QList<Span>();
+}
+
+void StageView::colourUpTo(int position) {
+  int first = lineAt(send(SCI_GETENDSTYLED));
+  int last = lineAt(position);
+  QByteArray tokens;
+  for (int line = first; line <= last; ++line)
+    tokens += classifyIrLine(syntax, text(line - 1).toUtf8());
+  send(SCI_STARTSTYLING, positionOf({first, 1}));
+  SendScintilla(SCI_SETSTYLINGEX, uintptr_t(tokens.size()), tokens.constData());
+}
+
+void StageView::paintEvent(QPaintEvent *event) {
+  if (shown.text.isEmpty())
+    return paintPlaceholder(viewport(), theme, placeholder);
+  CodeView::paintEvent(event);
+  if (dimmed)
+    paintDimmed(viewport(), theme);
+}
+
+} // namespace tilescope::views
