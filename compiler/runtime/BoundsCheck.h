@@ -37,7 +37,7 @@ public:
 
 private:
   Diagnostic describeFault(const CheckState &state) const;
-  bool hasSite(size_t argument, AccessKind kind) const;
+  const AccessSite *findSite(size_t argument, AccessKind kind) const;
   bool isPlainOutput(size_t argument) const;
 
   std::span<const AccessSite> sites;

@@ -37,6 +37,11 @@ struct BoundLaunch {
 BoundLaunch bind(mlir::Operation *kernel, const Launch &launch,
                  const std::vector<std::optional<Number>> &scalarValues);
 
+inline constexpr Grid gridLimits{INT32_MAX, 65535, 65535};
+
+/// Throws for a grid that no GPU launches. An empty grid is fine, and runs nothing.
+void checkGrid(const Grid &grid);
+
 /// A copy with storages of its own. Arguments that share a storage still do.
 BoundLaunch deepCopy(const BoundLaunch &launch);
 
