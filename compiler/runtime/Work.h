@@ -8,8 +8,8 @@ namespace tilescope::runtime {
 
 struct Work {
   /// The sizes of the arrays that the kernel loads from, plus those that it stores to. Arguments
-  /// that share memory count once each way. Unknown if the kernel gathers or scatters by indices
-  /// that it loads, since it may then touch any part of an array.
+  /// that share memory count once each way. Unknown if some array is reached only by indices that
+  /// the kernel loads, since any part of it may then be left alone.
   std::optional<double> bytes;
   /// 2 * M * N * K for every dot that runs. Unknown if there is no dot, or if what runs depends on
   /// the contents of memory.

@@ -1,0 +1,84 @@
+#pragma once
+
+// Typed IR to the interpreter's steps.
+
+#include "compiler/runtime/cpu/Dataflow.h"
+#include "compiler/runtime/cpu/Emitter.h"
+
+namespace tilescope::runtime::cpu {
+
+/// With a slice, only that part of the kernel. Throws an `Error` for what cannot be interpreted.
+Program translate(mlir::Operation *kernel, const Slice *slice = nullptr);
+
+/// Pointers count as `U64`.
+DType laneType(mlir::Value value);
+
+[[noreturn]] void refuse(mlir::Operation *op, const std::string &what);
+
+/// Each family of ops is translated in a file of its own.
+class Translator {
+public:
+  explicit Translator(const Slice *slice) : slice(slice) {}
+
+  Program translateKernel(typed::KernelOp kernel);
+
+private:
+  /// A tile as [outer, length, inner], around the axis of a reduction or a scan.
+  struct Axis {
+    int64_t outer;
+    int64_t length;
+    int64_t inner;
+  };
+
+  // Translator.cpp
+  /// Returns what the block yields.
+  Registers translateBlock(mlir::Block &block, llvm::ArrayRef<Register> arguments);
+  Registers translateOp(mlir::Operation *op);
+  bool needs(mlir::Value value) const { return !slice || slice->has(value); }
+  size_t countOf(mlir::Value value) const;
+  Register read(mlir::Value value);
+  Registers readAll(mlir::ValueRange values);
+  Register allocateFor(mlir::Value value);
+  Registers allocateAll(mlir::ValueRange values);
+
+  // ValueOps.cpp
+  Registers translateValueOp(mlir::Operation *op);
+  Register elementwise(mlir::Operation *op, Loop loop);
+  Register gridValue(Grid Frame::*member, unsigned axis);
+
+  // ControlOps.cpp
+  Registers translateIf(typed::IfOp op);
+  Registers translateFor(typed::ForOp op);
+  Registers translateWhile(typed::WhileOp op);
+
+  // MemoryOps.cpp
+  std::function<Access(Frame &)> prepareAccess(mlir::Operation *op);
+  Registers translateLoad(typed::LoadOp op);
+  Registers translateStore(typed::StoreOp op);
+  Registers translateAtomic(mlir::Operation *op);
+
+  // Reductions.cpp
+  static Axis axisOf(mlir::Operation *op, unsigned axis);
+  Registers translateReduce(typed::ReduceOp op);
+  Registers translateScan(typed::ScanOp op);
+  Registers scan(mlir::Block &block, const Registers &inputs, Axis axis);
+  Registers take(const Registers &inputs, Axis axis, int64_t first, int64_t step, int64_t count);
+  Registers combine(mlir::Block &block, const Registers &earlier, const Registers &later);
+  Registers combineOneByOne(mlir::Block &block, const Registers &arguments);
+
+  const Slice *slice;
+  Program program;
+  Emitter out;
+  /// Declared after `out`, to which registers go back.
+  llvm::DenseMap<mlir::Value, Register> live;
+  llvm::DenseMap<mlir::Operation *, size_t> siteNumbers;
+  /// Inside the block of a reduction or a scan, each scalar stands for this many lanes.
+  size_t spread = 1;
+};
+
+Register emitDot(Emitter &out, typed::DotOp op, llvm::ArrayRef<Register> operands);
+/// Counts the dot's arithmetic, and does none of it.
+void emitDotCount(Emitter &out, typed::DotOp op);
+Register emitLibdevice(Emitter &out, typed::LibdeviceOp op, llvm::ArrayRef<Register> operands);
+
+} // namespace tilescope::runtime::cpu
