@@ -1,0 +1,1 @@
+tilescope_library(diagnosis DEPENDS ts_dialects ts_frontend ts_support)
