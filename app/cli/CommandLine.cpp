@@ -1,0 +1,111 @@
+#include "app/cli/CommandLine.h"
+
+#include <CLI/CLI.hpp>
+
+namespace tilescope::cli {
+namespace {
+
+CLI::App *addCommand(CLI::App &app, Options &options, Command command, const char *name,
+                     const char *description) {
+  return app.add_subcommand(name, description)->callback([&options, command] {
+    options.command = command;
+  });
+}
+
+void addText(CLI::App *command, const char *name, const char *kind, std::string &value,
+             const char *description) {
+  command->add_option(name, value, description)->type_name(kind);
+}
+
+void addRepeated(CLI::App *command, const char *name, const char *kind,
+                 std::vector<std::string> &values, const char *description) {
+  command->add_option(name, values, description)->type_name(kind)->allow_extra_args(false);
+}
+
+CLI::App *addKernelCommand(CLI::App &app, Options &options, Command kind, const char *name,
+                           const char *description) {
+  CLI::App *command = addCommand(app, options, kind, name, description);
+  CLI::Option *files =
+      command->add_option("FILE", options.files, "A source file or a launch file")->type_name("");
+  files->required();
+  if (kind != Command::Check)
+    files->expected(1)->allow_extra_args(false);
+  addText(command, "--kernel", "NAME", options.kernel, "The kernel");
+  addText(command, "--launch", "NAME", options.launch, "The launch");
+  addRepeated(command, "--arg", "NAME=VALUE", options.arguments,
+              "An argument: 1024, 'text', i32, *fp16, fp16[M,N]:randn, @x.npy, x.stride(0)");
+  addRepeated(command, "--size", "NAME=VALUE", options.sizes,
+              "A named size, for shapes, arguments and the grid to use");
+  addText(command, "--grid", "X[,Y[,Z]]", options.grid, "The grid, such as cdiv(n,BLOCK)");
+  addText(command, "--num-warps", "N", options.numWarps, "The warps of one program");
+  addText(command, "--num-stages", "N", options.numStages, "The stages of a pipelined loop");
+  addText(command, "--arch", "sm_NN", options.arch, "The architecture; the GPU's own, or sm_90");
+  addText(command, "--rules", "NAME", options.rules, "The language's rules: triton-3.6");
+  return command;
+}
+
+void addRunOptions(CLI::App *run, Options &options) {
+  addText(run, "--device", "cpu|cuda|cuda:N", options.device,
+          "The first GPU if there is one, or else the CPU interpreter");
+  run->add_flag("--unchecked", options.unchecked, "Do not check bounds on a GPU");
+  addText(run, "--save", "DIR", options.save, "Write each array after the run");
+  addText(run, "--save-inputs", "DIR", options.saveInputs, "Write each array before the run");
+  addRepeated(run, "--expect", "NAME=@FILE", options.expectations,
+              "Compare an array with a .npy or .safetensors file");
+  addText(run, "--reference", "FILE.py:FUNCTION", options.reference,
+          "Compare with a function, which runs in your own Python");
+  run->add_option("--rtol", options.rtol, "The relative tolerance")->type_name("X");
+  run->add_option("--atol", options.atol, "The absolute tolerance")->type_name("X");
+}
+
+} // namespace
+
+std::variant<Options, ExitStatus> parseCommandLine(int argc, char **argv) {
+  Options options;
+  CLI::App app(
+      "Compiles, checks, runs and times GPU tile kernels. TTGIR, PTX, registers and times\n"
+      "come from Tilescope's own back end, not from Triton's.",
+      "tilec");
+  app.set_version_flag("--version", "tilec " TILESCOPE_VERSION);
+  app.require_subcommand(0, 1);
+
+  CLI::App *check =
+      addKernelCommand(app, options, Command::Check, "check", "Report errors and findings");
+  check->add_flag("--json", options.json, "Print one JSON object, with every variable's type");
+
+  CLI::App *compile =
+      addKernelCommand(app, options, Command::Compile, "compile", "Print one stage of a kernel");
+  compile->add_option("--emit", options.emit, "The stage")
+      ->required()
+      ->check(CLI::IsMember({"ast", "typed", "ttir", "ttgir", "llvm", "ptx", "cubin", "sass"}));
+  addText(compile, "-o,--output", "OUT", options.output, "A file, instead of standard output");
+
+  addRunOptions(addKernelCommand(app, options, Command::Run, "run", "Run a kernel"), options);
+
+  CLI::App *bench = addKernelCommand(app, options, Command::Bench, "bench", "Time on a GPU");
+  addText(bench, "--device", "cuda|cuda:N", options.device, "The GPU");
+  bench->add_flag("--json", options.json, "Print one JSON object");
+
+  CLI::App *exporter = addKernelCommand(app, options, Command::Export, "export",
+                                        "Write a binary, and how to launch it");
+  exporter->add_option("--format", options.format, "cubin or ptx")->required();
+  exporter->add_option("-o,--output", options.output, "The folder")->type_name("DIR")->required();
+
+  addCommand(app, options, Command::Serve, "serve",
+             "Speak the Language Server Protocol on standard input and output")
+      ->add_flag("--stdio")
+      ->description("Accepted for the editors that pass it");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? Done : WrongUsage;
+  }
+  if (app.get_subcommands().empty()) {
+    std::cerr << app.help();
+    return WrongUsage;
+  }
+  return options;
+}
+
+} // namespace tilescope::cli

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace tilescope::cli {
+
+enum ExitStatus { Done = 0, Failed = 1, WrongUsage = 2 };
+
+enum class Command { Check, Compile, Run, Bench, Export, Serve };
+
+/// The command line as it was typed. An empty string is an option that was not given.
+struct Options {
+  Command command = Command::Check;
+  std::vector<std::string> files;
+
+  std::string kernel;
+  std::string launch;
+  /// Each is `NAME=VALUE`.
+  std::vector<std::string> arguments;
+  std::vector<std::string> sizes;
+  std::string grid;
+  std::string numWarps;
+  std::string numStages;
+  std::string arch;
+  std::string rules;
+  std::string device;
+
+  bool json = false;
+  std::string emit;
+  std::string format;
+  std::string output;
+
+  bool unchecked = false;
+  std::string save;
+  std::string saveInputs;
+  /// Each is `NAME=@FILE`.
+  std::vector<std::string> expectations;
+  std::string reference;
+  std::optional<double> rtol;
+  std::optional<double> atol;
+};
+
+/// Gives a status instead if it has already answered, with help or with an error.
+std::variant<Options, ExitStatus> parseCommandLine(int argc, char **argv);
+
+} // namespace tilescope::cli

@@ -1,0 +1,102 @@
+#include "app/cli/Reference.h"
+
+#include "compiler/launch/ArgumentSpec.h"
+#include "compiler/launch/Expression.h"
+#include "compiler/runtime/arrays/ArrayFile.h"
+#include "compiler/support/Files.h"
+#include "compiler/support/Format.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Program.h"
+
+namespace tilescope::cli {
+namespace {
+
+using namespace runtime;
+namespace json = llvm::json;
+
+constexpr const char *runnerScript =
+#include "app/cli/reference_runner.inc"
+    ;
+
+/// NumPy lacks bf16 and fp8, and fp32 holds them exactly.
+Array forNumpy(const Array &array) {
+  if (array.dtype != DType::Bf16 && !isFp8(array.dtype))
+    return array;
+  Array wide = Array::zeros(DType::Fp32, array.shape);
+  for (int64_t index = 0, size = array.size(); index < size; ++index)
+    wide.set(index, array.doubleAt(index));
+  return wide;
+}
+
+json::Array saveArguments(const Launch &launch, const BoundLaunch &inputs,
+                          const std::string &folder) {
+  json::Array arguments;
+  for (const Argument &argument : launch.arguments) {
+    json::Object entry{{"name", argument.name}};
+    auto bound = std::ranges::find(inputs.arguments, argument.name, &BoundArgument::name);
+    if (bound == inputs.arguments.end()) {
+      entry["text"] = launch::specOf(argument.value, launch).value;
+    } else if (const auto *array = std::get_if<Array>(&bound->value)) {
+      entry["path"] = saveArray(forNumpy(*array), folder, argument.name);
+      entry["dtype"] = std::string(nameOf(array->dtype));
+    } else {
+      entry["text"] = launch::spell(std::get<Number>(bound->value));
+    }
+    arguments.push_back(std::move(entry));
+  }
+  return arguments;
+}
+
+} // namespace
+
+Reference::Reference(const std::string &place) {
+  auto [path, name] = llvm::StringRef(place).rsplit(':');
+  if (path.empty() || name.empty())
+    launch::reject(format("--reference takes FILE.py:FUNCTION, not {0}", place));
+  file = path;
+  function = name;
+  readFile(file);
+
+  const char *chosen = std::getenv("TILESCOPE_PYTHON");
+  llvm::StringRef program = chosen && *chosen ? chosen : "python3";
+  llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(program);
+  if (!found || !llvm::sys::fs::can_execute(*found))
+    throw Error(rules::environment, {},
+                format("--reference needs Python, and {0} is not there; $TILESCOPE_PYTHON names "
+                       "another",
+                       program));
+  python = *found;
+}
+
+NamedArrays Reference::call(const Launch &launch, const BoundLaunch &inputs,
+                            const std::vector<std::string> &outputs) const {
+  llvm::SmallString<128> scratch;
+  if (std::error_code error = llvm::sys::fs::createUniqueDirectory("tilec-reference", scratch))
+    throw Error(rules::environment, {}, "cannot make a temporary folder: " + error.message());
+  auto cleanUp = llvm::scope_exit([&] { (void)llvm::sys::fs::remove_directories(scratch); });
+  std::string folder(scratch);
+
+  json::Value request = json::Object{{"file", file},
+                                     {"function", function},
+                                     {"arguments", saveArguments(launch, inputs, folder + "/in")},
+                                     {"outputs", outputs},
+                                     {"results", folder}};
+  std::string script = folder + "/reference_runner.py";
+  std::string requestFile = folder + "/request.json";
+  writeFile(script, runnerScript);
+  writeFile(requestFile, format("{0}", request));
+  llvm::outs().flush();
+  if (llvm::sys::ExecuteAndWait(python, {python, script, requestFile}) != 0)
+    throw Error(rules::environment, {}, format("the reference {0}:{1} failed", file, function));
+
+  NamedArrays results;
+  for (const BoundArgument &argument : inputs.arguments)
+    if (std::string path = format("{0}/{1}.npy", folder, argument.name);
+        llvm::sys::fs::exists(path))
+      results.emplace_back(argument.name, readArray(path));
+  return results;
+}
+
+} // namespace tilescope::cli

@@ -1,0 +1,89 @@
+#include "app/cli/Reporter.h"
+
+#include "compiler/support/Format.h"
+
+#include "llvm/Support/Unicode.h"
+#include "llvm/Support/WithColor.h"
+
+namespace tilescope::cli {
+namespace {
+
+/// `text` as it takes up room on a terminal, with `filler` for each cell. Tabs stay tabs.
+std::string cellsOf(llvm::StringRef text, char filler) {
+  std::string cells;
+  for (llvm::StringRef run : llvm::split(text, '\t')) {
+    int width = llvm::sys::unicode::columnWidthUTF8(run);
+    cells.append(width < 0 ? run.size() : width, filler).push_back('\t');
+  }
+  cells.pop_back();
+  return cells;
+}
+
+void printCaret(const SourceFile &source, const Span &span) {
+  llvm::StringRef line = source.line(span.begin.line);
+  size_t begin = std::max(span.begin.column, 1) - 1;
+  size_t end = span.end.line == span.begin.line ? std::max(span.end.column, 1) - 1 : line.size();
+  std::string marks = cellsOf(line.slice(begin, end), '~');
+  marks.replace(0, 1, "^");
+  llvm::errs() << line << '\n' << cellsOf(line.take_front(begin), ' ');
+  llvm::WithColor(llvm::errs(), llvm::raw_ostream::GREEN, /*Bold=*/true) << marks;
+  llvm::errs() << '\n';
+}
+
+} // namespace
+
+void Reporter::addSource(const pipeline::Module &module) {
+  modules[module->file().path()] = module;
+}
+
+void Reporter::report(const std::vector<Diagnostic> &diagnostics, const std::string &heading) {
+  count(diagnostics);
+  bool needsHeading = !heading.empty();
+  for (const Diagnostic &diagnostic : diagnostics) {
+    if (!printed.emplace(diagnostic.span, diagnostic.message).second)
+      continue;
+    if (std::exchange(needsHeading, false))
+      llvm::errs() << heading << '\n';
+    print(diagnostic.severity, diagnostic.span,
+          format("{0} [{1}]", diagnostic.message, diagnostic.rule));
+    for (const RelatedNote &note : diagnostic.notes)
+      print(Severity::Note, note.span, note.message);
+  }
+}
+
+void Reporter::count(const std::vector<Diagnostic> &diagnostics) {
+  for (const Diagnostic &diagnostic : diagnostics)
+    if (diagnostic.severity == Severity::Error)
+      worst = std::max(worst, diagnostic.rule == rules::badInput ? WrongUsage : Failed);
+}
+
+void Reporter::note(const std::string &message) const { print(Severity::Note, {}, message); }
+
+int Reporter::columnOf(const Span &span, Position position) const {
+  const SourceFile *source = sourceOf(span);
+  return source ? source->characterColumn(position) : position.column;
+}
+
+void Reporter::print(Severity severity, const Span &span, const std::string &message) const {
+  // Results and diagnostics keep their order when both go to one place.
+  llvm::outs().flush();
+  std::string place =
+      span.valid() ? format("{0}:{1}:{2}", span.file, span.begin.line, columnOf(span, span.begin))
+                   : "tilec";
+  if (severity == Severity::Error)
+    llvm::WithColor::error(llvm::errs(), place);
+  else if (severity == Severity::Warning)
+    llvm::WithColor::warning(llvm::errs(), place);
+  else
+    llvm::WithColor::note(llvm::errs(), place);
+  llvm::errs() << message << '\n';
+  if (const SourceFile *source = sourceOf(span))
+    printCaret(*source, span);
+}
+
+const SourceFile *Reporter::sourceOf(const Span &span) const {
+  auto found = modules.find(span.file);
+  return span.valid() && found != modules.end() ? &found->second->file() : nullptr;
+}
+
+} // namespace tilescope::cli

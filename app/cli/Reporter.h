@@ -1,0 +1,37 @@
+#pragma once
+
+#include "app/cli/CommandLine.h"
+#include "compiler/pipeline/Target.h"
+
+#include <map>
+#include <set>
+
+namespace tilescope::cli {
+
+/// Prints diagnostics to standard error as clang does, and keeps the exit status that they earn.
+class Reporter {
+public:
+  /// Lets diagnostics quote the module's lines.
+  void addSource(const pipeline::Module &module);
+
+  /// Prints each diagnostic once, however many launches have it. `heading` goes before the first.
+  void report(const std::vector<Diagnostic> &diagnostics, const std::string &heading = "");
+  /// Only counts them towards the exit status.
+  void count(const std::vector<Diagnostic> &diagnostics);
+  void note(const std::string &message) const;
+
+  /// In characters, from 1.
+  int columnOf(const Span &span, Position position) const;
+
+  ExitStatus status() const { return worst; }
+
+private:
+  void print(Severity severity, const Span &span, const std::string &message) const;
+  const SourceFile *sourceOf(const Span &span) const;
+
+  std::map<std::string_view, pipeline::Module> modules;
+  std::set<std::pair<Span, std::string>> printed;
+  ExitStatus worst = Done;
+};
+
+} // namespace tilescope::cli

@@ -1,0 +1,37 @@
+#include "app/cli/Invocation.h"
+#include "app/server/Server.h"
+
+using namespace tilescope;
+using namespace tilescope::cli;
+
+namespace {
+
+void dispatch(const Options &options, Reporter &reporter) {
+  Invocation invocation(options, reporter);
+  switch (options.command) {
+  case Command::Check: check(invocation); break;
+  case Command::Compile: compile(invocation); break;
+  case Command::Run: run(invocation); break;
+  case Command::Bench: bench(invocation); break;
+  case Command::Export: exportKernel(invocation); break;
+  case Command::Serve: server::serve();
+  }
+  llvm::outs().flush();
+  if (std::error_code error = llvm::outs().error()) {
+    llvm::outs().clear_error();
+    throw Error(rules::environment, {}, "cannot write the output: " + error.message());
+  }
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  std::variant<Options, ExitStatus> parsed = parseCommandLine(argc, argv);
+  if (const ExitStatus *status = std::get_if<ExitStatus>(&parsed))
+    return *status;
+  Reporter reporter;
+  std::vector<Diagnostic> failure;
+  pipeline::attempt(failure, [&] { dispatch(std::get<Options>(parsed), reporter); });
+  reporter.report(failure);
+  return reporter.status();
+}

@@ -1,0 +1,1 @@
+tilescope_library(server DEPENDS ts_pipeline)

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "app/server/Job.h"
+#include "app/server/Worker.h"
+
+#include <deque>
+
+namespace tilescope::server {
+
+/// Answers `tilescope/compile`. A job passes through three threads, so that no slow stage of an
+/// old edit stands in the way of a quicker stage of a new one.
+class CompileService {
+public:
+  void compile(const Job &job, const Request &request);
+
+private:
+  struct Build;
+  struct Progress;
+  using Step = void (CompileService::*)(const Progress &);
+
+  /// Goes on with `step`, unless a newer job has come by then.
+  void continueOn(Worker &worker, Step step, const Progress &progress);
+  void assignTypes(const Progress &progress);
+  void lowerToTtgir(const Progress &progress);
+  void lowerToPtx(const Progress &progress);
+  void assemble(const Progress &progress);
+
+  std::shared_ptr<Build> buildFor(const Choice &choice, const Job &job);
+
+  /// How many jobs have come.
+  std::atomic<uint64_t> jobs = 0;
+  /// These two belong to the typing thread. `recent` has the newest first.
+  pipeline::Module module;
+  std::deque<std::shared_ptr<Build>> recent;
+
+  Worker typing;
+  Worker lowering;
+  Worker assembling;
+};
+
+} // namespace tilescope::server

@@ -1,0 +1,81 @@
+#include "app/server/Connection.h"
+
+#include "compiler/support/Diagnostic.h"
+#include "compiler/support/Format.h"
+
+#include "llvm/Support/LSP/Transport.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace tilescope::server {
+namespace {
+
+/// Puts a file in memory in the place of a standard descriptor, and returns what was there.
+int takeOver(int standard) {
+  int original = fcntl(standard, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  int substitute = memfd_create("tilec", 0);
+  if (original < 0 || substitute < 0 || dup2(substitute, standard) < 0)
+    throw Error(rules::environment, {},
+                "cannot serve on standard input and output: " + llvm::errnoAsErrorCode().message());
+  close(substitute);
+  return original;
+}
+
+} // namespace
+
+Connection::Connection()
+    : input(std::make_unique<llvm::lsp::JSONTransportInputOverFile>(
+          fdopen(takeOver(STDIN_FILENO), "rb"))),
+      output(takeOver(STDOUT_FILENO), /*shouldClose=*/true, /*unbuffered=*/true) {}
+
+Connection::~Connection() = default;
+
+std::optional<std::string> Connection::receive() {
+  std::string text;
+  while (!input->isEndOfInput() && !input->hasError())
+    if (input->readMessage(text).succeeded())
+      return text;
+  return std::nullopt;
+}
+
+void Connection::notify(const char *method, json::Value params) {
+  send(json::Object{{"method", method}, {"params", std::move(params)}});
+}
+
+void Connection::reply(json::Value id, json::Value result) {
+  json::Object message{{"id", std::move(id)}};
+  message["result"] = std::move(result);
+  send(std::move(message));
+}
+
+void Connection::fail(json::Value id, const RequestError &error) {
+  send(
+      json::Object{{"id", std::move(id)},
+                   {"error", json::Object{{"code", int(error.code)}, {"message", error.message}}}});
+}
+
+std::string Connection::takePrinted() {
+  constexpr off_t limit = 1 << 20;
+  fflush(stdout);
+  off_t size = std::max<off_t>(lseek(STDOUT_FILENO, 0, SEEK_CUR), 0);
+  std::string text(std::min(size, limit), '\0');
+  text.resize(std::max<ssize_t>(pread(STDOUT_FILENO, text.data(), text.size(), 0), 0));
+  if (ftruncate(STDOUT_FILENO, 0) == 0)
+    lseek(STDOUT_FILENO, 0, SEEK_SET);
+  return size > limit ? text + format("\n... and {0} bytes more\n", size - limit) : text;
+}
+
+void Connection::send(json::Object message) {
+  message["jsonrpc"] = "2.0";
+  std::string body;
+  llvm::raw_string_ostream(body) << json::Value(std::move(message));
+  std::string frame = format("Content-Length: {0}\r\n\r\n", body.size()) + body;
+  std::scoped_lock lock(sending);
+  output << frame;
+  if (output.has_error())
+    _exit(1);
+}
+
+} // namespace tilescope::server

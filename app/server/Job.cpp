@@ -1,0 +1,136 @@
+#include "app/server/Job.h"
+
+#include "app/server/Messages.h"
+
+namespace tilescope::server {
+namespace {
+
+using frontend::KernelInfo;
+using launch::LaunchEdit;
+using namespace pipeline;
+
+LaunchEdit::Changes changesAt(const json::Object &edit, const char *key) {
+  LaunchEdit::Changes changes;
+  if (!edit.get(key))
+    return changes;
+  const json::Object &texts = objectAt(edit, key);
+  for (const auto &[name, text] : texts)
+    changes[name.str()] =
+        text.getAsNull() ? std::nullopt : std::optional(stringAt(texts, name.str().c_str()));
+  return changes;
+}
+
+LaunchEdit editOf(const json::Value &value) {
+  const json::Object *edit = value.getAsObject();
+  if (!edit)
+    throw RequestError{RequestError::InvalidParams, "an edit must be an object"};
+  return {stringAt(*edit, "kernel"), stringAt(*edit, "launch"), changesAt(*edit, "args"),
+          changesAt(*edit, "options")};
+}
+
+const KernelInfo *chooseKernel(const std::vector<KernelInfo> &kernels, const std::string &name) {
+  auto found = std::ranges::find(kernels, name, &KernelInfo::name);
+  if (found == kernels.end())
+    found = std::ranges::find(kernels, false, &KernelInfo::isHelper);
+  if (found == kernels.end())
+    found = kernels.begin();
+  return found == kernels.end() ? nullptr : &*found;
+}
+
+/// The window has no row in which to undo the edit of a parameter that has since been renamed.
+LaunchEdit withoutStaleArguments(LaunchEdit edit, const KernelInfo &kernel) {
+  std::erase_if(edit.arguments, [&](const auto &change) {
+    return change.second && !hasParameter(kernel, change.first);
+  });
+  return edit;
+}
+
+void applyChanges(const LaunchEdit::Changes &changes, launch::LaunchSettings::Texts &user,
+                  launch::LaunchSettings::Texts &saved) {
+  for (const auto &[name, text] : changes) {
+    if (text)
+      user[name] = *text;
+    else
+      saved.erase(name);
+  }
+}
+
+bool readsFile(const Argument &argument) {
+  const auto *array = std::get_if<ArrayArgument>(&argument.value);
+  return array && array->fill.kind == Fill::Kind::File;
+}
+
+} // namespace
+
+Job::Job(const json::Object &params, DocumentRef document)
+    : number(params.getInteger("job").value_or(0)), document(std::move(document)),
+      kernel(stringAt(params, "kernel", "")), launch(stringAt(params, "launch", "")),
+      arch(stringAt(params, "arch", knownArchs[0])) {
+  try {
+    checkChoices(arch, stringAt(params, "rules", defaultRules));
+  } catch (const Error &error) {
+    throw RequestError{RequestError::InvalidParams, error.what()};
+  }
+  if (const json::Array *list = params.getArray("edits"))
+    for (const json::Value &edit : *list)
+      edits.push_back(editOf(edit));
+}
+
+Choice::Choice(const Job &job, Module parsed)
+    : module(std::move(parsed)), findings(module->syntaxErrors()) {
+  const KernelInfo *kernel = chooseKernel(module->kernels(), job.kernel);
+  if (!kernel)
+    return;
+  launches = targetsOf(module, *kernel, job.document->savedLaunches(findings));
+  auto named =
+      llvm::find_if(launches, [&](const Target &one) { return one.site.name == job.launch; });
+  target = named != launches.end() ? *named : launches.front();
+
+  if (job.document->isFile())
+    user.folder = std::filesystem::path(job.document->path()).parent_path();
+  for (const LaunchEdit &edit : job.edits) {
+    if (edit.kernel != kernel->name || edit.launch != target->site.name)
+      continue;
+    applyChanges(withoutStaleArguments(edit, *kernel).arguments, user.arguments,
+                 target->saved.arguments);
+    applyChanges(edit.options, user.options, target->saved.options);
+  }
+}
+
+bool Choice::wouldRepeat(const Compilation &compilation, const std::string &arch) const {
+  const Target &earlier = compilation.target();
+  // An array's file may have changed, or have come to exist.
+  bool mayReadFiles = llvm::any_of(compilation.launch().arguments, readsFile) ||
+                      !compilation.resolved().problems.empty();
+  return target && !mayReadFiles && arch == compilation.arch() && user == compilation.user() &&
+         target->saved == earlier.saved && target->site.name == earlier.site.name &&
+         target->kernel->nameSpan == earlier.kernel->nameSpan &&
+         module->file().text() == earlier.module->file().text();
+}
+
+json::Object saveLaunch(const Job &job) {
+  if (!job.document->isFile())
+    throw RequestError{RequestError::InvalidParams, "only a file can have a launch file"};
+  Module module = job.document->parse();
+  std::vector<LaunchEdit> edits = job.edits;
+  for (LaunchEdit &edit : edits) {
+    auto kernel = std::ranges::find(module->kernels(), edit.kernel, &KernelInfo::name);
+    // While a header is half typed, its parameters are not known, and no edit may be lost.
+    if (kernel == module->kernels().end())
+      continue;
+    if (module->syntaxErrors().empty())
+      edit = withoutStaleArguments(edit, *kernel);
+    for (const frontend::ParameterInfo &parameter : kernel->parameters)
+      if (parameter.isConstexpr)
+        edit.constants.insert(parameter.name);
+  }
+
+  json::Object result;
+  std::vector<Diagnostic> findings;
+  if (attempt(findings, [&] { launch::saveLaunchEdits(job.document->path(), edits); }))
+    result["path"] = launch::launchFileBeside(job.document->path());
+  result["findings"] = findingsToJson(findings, *job.document);
+  return result;
+}
+
+} // namespace tilescope::server

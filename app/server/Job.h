@@ -1,0 +1,43 @@
+#pragma once
+
+// The parameters that the `tilescope/` requests share, and the launch that they choose.
+
+#include "app/server/Document.h"
+#include "app/server/Request.h"
+#include "compiler/pipeline/Compilation.h"
+
+namespace tilescope::server {
+
+struct Job {
+  /// Throws a `RequestError` if `params` is not a job.
+  Job(const json::Object &params, DocumentRef document);
+
+  int64_t number = 0;
+  DocumentRef document;
+  std::string kernel;
+  std::string launch;
+  std::string arch;
+  std::vector<launch::LaunchEdit> edits;
+};
+
+/// A job's launch among those of its document, with the user's edits.
+struct Choice {
+  /// `module` is a parse of the job's document.
+  Choice(const Job &job, pipeline::Module module);
+
+  pipeline::Module module;
+  /// About the file as a whole: syntax errors, and a damaged launch file.
+  std::vector<Diagnostic> findings;
+  std::vector<pipeline::Target> launches;
+  /// One of `launches`; nothing if the file has no kernel.
+  std::optional<pipeline::Target> target;
+  launch::LaunchSettings user;
+
+  /// Whether `compilation` is what compiling this choice for `arch` would give again.
+  bool wouldRepeat(const pipeline::Compilation &compilation, const std::string &arch) const;
+};
+
+/// Answers `tilescope/saveLaunch`.
+json::Object saveLaunch(const Job &job);
+
+} // namespace tilescope::server

@@ -1,0 +1,215 @@
+#include "app/server/Messages.h"
+
+#include "compiler/diagnosis/Diagnosis.h"
+#include "compiler/support/Format.h"
+#include "compiler/syntax/Outline.h"
+
+namespace tilescope::server {
+namespace {
+
+using frontend::TypedSpan;
+using namespace pipeline;
+
+/// Qt refuses JSON that nests 1024 deep, and each node takes two levels.
+constexpr int maxAstDepth = 400;
+
+bool isIn(const Span &span, const Document &document) {
+  return span.valid() && span.file == document.source.path();
+}
+
+json::Array spanToJson(const Span &span) {
+  return json::Array{span.begin.line, span.begin.column, span.end.line, span.end.column};
+}
+
+void setSpan(json::Object &object, const Span &span, const Document &document) {
+  if (isIn(span, document))
+    object["span"] = spanToJson(span);
+}
+
+void setText(json::Object &object, const char *key, std::string_view text) {
+  if (!text.empty())
+    object[key] = std::string(text);
+}
+
+void setMark(json::Object &object, Mark mark) {
+  if (mark != Mark::None)
+    object["mark"] = mark == Mark::Upcast ? "upcast" : "narrowing";
+}
+
+json::Array typesToJson(const std::vector<TypedSpan> &types, const Document &document) {
+  json::Array list;
+  for (const TypedSpan &typed : types) {
+    if (!isIn(typed.span, document))
+      continue;
+    json::Object entry{{"dtype", typed.dtype}, {"shape", typed.shape}};
+    setSpan(entry, typed.span, document);
+    setText(entry, "name", typed.name);
+    setText(entry, "value", typed.value);
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
+json::Object settingToJson(const launch::Setting &setting) {
+  json::Object entry{
+      {"name", setting.name}, {"text", setting.text}, {"origin", launch::nameOf(setting.origin)}};
+  setText(entry, "error", setting.error);
+  return entry;
+}
+
+json::Array argumentsToJson(const Compilation &compilation) {
+  const auto &declared = compilation.target().kernel->parameters;
+  const auto &typed = compilation.typed().parameters;
+  json::Array list;
+  for (const launch::Setting &setting : compilation.resolved().arguments) {
+    json::Object entry = settingToJson(setting);
+    auto parameter = std::ranges::find(declared, setting.name, &frontend::ParameterInfo::name);
+    if (parameter != declared.end() && parameter->isConstexpr)
+      entry["constexpr"] = true;
+    if (auto type = std::ranges::find(typed, setting.name, &TypedSpan::name); type != typed.end())
+      entry["type"] = type->dtype;
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
+using TypesBySpan = std::map<Span, const TypedSpan *>;
+
+json::Object nodeToJson(const syntax::OutlineNode &node, const TypesBySpan &types, int depth) {
+  json::Object entry{{"kind", std::string(node.kind)}, {"span", spanToJson(node.span)}};
+  setText(entry, "detail", node.detail);
+  setText(entry, "field", node.role);
+  if (auto type = types.find(node.span); type != types.end())
+    entry["type"] = spellType(*type->second);
+  if (!node.children.empty() && depth < maxAstDepth) {
+    json::Array children;
+    for (const syntax::OutlineNode &child : node.children)
+      children.push_back(nodeToJson(child, types, depth + 1));
+    entry["children"] = std::move(children);
+  }
+  return entry;
+}
+
+void setAst(json::Object &analysis, const Compilation &compilation) {
+  const syntax::Node *definition = compilation.target().definition();
+  if (!definition || definition->as<syntax::FunctionDef>().error)
+    return;
+  const frontend::TypedKernel &typed = compilation.typed();
+  TypesBySpan types;
+  for (const auto *list : {&typed.parameters, &typed.variables, &typed.expressions})
+    for (const TypedSpan &type : *list)
+      types.emplace(type.span, &type);
+  analysis["ast"] = nodeToJson(syntax::outlineOf(*definition), types, 0);
+}
+
+void setChoices(json::Object &analysis, const Choice &choice, const Document &document) {
+  json::Array kernels;
+  for (const frontend::KernelInfo &kernel : choice.module->kernels())
+    kernels.push_back(json::Object{
+        {"name", kernel.name}, {"span", spanToJson(kernel.span)}, {"helper", kernel.isHelper}});
+  analysis["kernels"] = std::move(kernels);
+
+  json::Array launches;
+  for (const Target &target : choice.launches) {
+    json::Object entry{{"name", target.site.name}};
+    setSpan(entry, target.site.site, document);
+    launches.push_back(std::move(entry));
+  }
+  analysis["launches"] = std::move(launches);
+}
+
+} // namespace
+
+json::Array findingsToJson(const std::vector<Diagnostic> &findings, const Document &document) {
+  json::Array list;
+  for (const Diagnostic &finding : findings) {
+    json::Object entry{{"severity", nameOf(finding.severity)},
+                       {"rule", finding.rule},
+                       {"message", finding.message}};
+    setSpan(entry, finding.span, document);
+    setMark(entry, diagnosis::markOf(finding));
+    setText(entry, "from", finding.from ? nameOf(*finding.from) : "");
+    setText(entry, "to", finding.to ? nameOf(*finding.to) : "");
+    json::Array notes;
+    for (const RelatedNote &related : finding.notes) {
+      json::Object note{{"message", related.message}};
+      setSpan(note, related.span, document);
+      notes.push_back(std::move(note));
+    }
+    entry["notes"] = std::move(notes);
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
+json::Object outcomeToJson(const std::vector<Diagnostic> &findings, const Document &document) {
+  return json::Object{{"status", statusOf(findings) == Status::Ok ? "ok" : "error"},
+                      {"findings", findingsToJson(findings, document)}};
+}
+
+json::Object analysisToJson(const Choice &choice, const Compilation *compilation,
+                            const Document &document) {
+  json::Object analysis;
+  setChoices(analysis, choice, document);
+  std::vector<Diagnostic> findings = choice.findings;
+  if (compilation)
+    mergeFindings(findings, compilation->findings());
+  analysis["findings"] = findingsToJson(findings, document);
+  if (!compilation) {
+    analysis["status"] = "no-kernel";
+    for (const char *key : {"arguments", "options", "parameters", "variables", "expressions"})
+      analysis[key] = json::Array();
+    return analysis;
+  }
+
+  analysis["status"] = nameOf(compilation->status());
+  analysis["kernel"] = choice.target->kernel->name;
+  analysis["launch"] = choice.target->site.name;
+  analysis["arguments"] = argumentsToJson(*compilation);
+  json::Array options;
+  for (const launch::Setting &option : compilation->resolved().options)
+    options.push_back(settingToJson(option));
+  analysis["options"] = std::move(options);
+  analysis["parameters"] = typesToJson(compilation->typed().parameters, document);
+  analysis["variables"] = typesToJson(compilation->typed().variables, document);
+  analysis["expressions"] = typesToJson(compilation->typed().expressions, document);
+  setAst(analysis, *compilation);
+  return analysis;
+}
+
+json::Object stageToJson(const char *name, StageText stage, const Document &document) {
+  json::Array links;
+  for (const StageLink &link : stage.links) {
+    json::Array spans;
+    for (const Span &span : link.sources)
+      if (isIn(span, document))
+        spans.push_back(spanToJson(span));
+    json::Object entry{{"line", link.line}};
+    entry["spans"] = std::move(spans);
+    setMark(entry, link.mark);
+    links.push_back(std::move(entry));
+  }
+  json::Object message{{"stage", name}};
+  message["text"] = std::move(stage.text);
+  message["links"] = std::move(links);
+  return message;
+}
+
+std::string spellType(const TypedSpan &typed) {
+  if (!typed.value.empty())
+    return typed.dtype + " = " + typed.value;
+  if (typed.shape.empty())
+    return typed.dtype;
+  return format("{0}[{1}]", typed.dtype, llvm::make_range(typed.shape.begin(), typed.shape.end()));
+}
+
+void mergeFindings(std::vector<Diagnostic> &findings, const std::vector<Diagnostic> &more) {
+  std::set<std::pair<Span, std::string>> seen;
+  for (const Diagnostic &finding : findings)
+    seen.emplace(finding.span, finding.message);
+  for (const Diagnostic &finding : more)
+    if (seen.emplace(finding.span, finding.message).second)
+      findings.push_back(finding);
+}
+
+} // namespace tilescope::server

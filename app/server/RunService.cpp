@@ -1,0 +1,180 @@
+#include "app/server/RunService.h"
+
+#include "app/server/Messages.h"
+#include "compiler/launch/Expression.h"
+#include "compiler/runtime/arrays/Statistics.h"
+#include "compiler/support/Format.h"
+
+namespace tilescope::server {
+namespace {
+
+using namespace pipeline;
+using runtime::Array;
+using runtime::BoundArgument;
+
+constexpr int64_t maxValuesAtOnce = 1 << 16;
+
+json::Object arrayToJson(const std::string &name, const Array &array, bool isWritten) {
+  runtime::Summary summary = runtime::summarize(array);
+  json::Object entry{{"name", name},         {"dtype", std::string(nameOf(array.dtype))},
+                     {"shape", array.shape}, {"written", isWritten},
+                     {"nans", summary.nans}, {"infs", summary.infinities}};
+  if (!std::isnan(summary.mean)) {
+    entry["min"] = spellStatistic(summary.min);
+    entry["max"] = spellStatistic(summary.max);
+    entry["mean"] = spellStatistic(summary.mean);
+  }
+  return entry;
+}
+
+json::Object devicesToJson(const Devices &devices) {
+  json::Array list;
+  for (const Device &device : devices.all) {
+    json::Object entry{{"id", device.id}, {"name", device.name}};
+    if (device.gpu)
+      entry["arch"] = device.arch;
+    list.push_back(std::move(entry));
+  }
+  json::Object result{
+      {"devices", std::move(list)},
+      {"rules", json::Array{json::Object{{"id", defaultRules}, {"name", "Triton 3.6"}}}},
+      {"archs", json::Array(knownArchs)}};
+  if (!devices.noGpu.empty())
+    result["noGpu"] = devices.noGpu;
+  return result;
+}
+
+} // namespace
+
+struct RunService::Task {
+  const Job &job;
+  Connection &connection;
+  std::vector<Diagnostic> findings;
+  json::Object result;
+
+  void announce(std::string message) const {
+    connection.notify("tilescope/progress",
+                      json::Object{{"job", job.number}, {"message", std::move(message)}});
+  }
+};
+
+void RunService::post(const Job &job, const Request &request, std::function<void(Task &)> work) {
+  worker.post([job, request, work = std::move(work)] {
+    Task task{job, request.connection};
+    attempt(task.findings, [&] { work(task); });
+    for (auto &[key, value] : outcomeToJson(task.findings, *job.document))
+      task.result[key] = std::move(value);
+    request.reply(std::move(task.result));
+  });
+}
+
+Compilation *RunService::compile(Task &task, const std::string &arch) {
+  checkChoices(arch, defaultRules);
+  Choice choice(task.job, task.job.document->parse());
+  // A half-typed line elsewhere in the file does not stop a kernel that is whole.
+  for (const Diagnostic &finding : choice.findings)
+    if (finding.rule != rules::syntax)
+      throw Error(finding);
+  if (!choice.target)
+    launch::reject("there is no kernel: no function is under @triton.jit");
+
+  if (!last || !choice.wouldRepeat(*last, arch)) {
+    provenWrites.reset();
+    last = std::make_unique<Compilation>(*choice.target, choice.user, arch);
+  }
+  if (last->status() == Status::Ok)
+    return last.get();
+  for (const Diagnostic &finding : last->findings())
+    if (finding.severity == Severity::Error)
+      task.findings.push_back(finding);
+  return nullptr;
+}
+
+void RunService::runOn(const Device &device, Task &task) {
+  results = {};
+  Compilation *compilation = compile(task, device.gpu ? device.arch : task.job.arch);
+  if (!compilation)
+    return;
+  task.announce("Filling the arrays");
+  results = pipeline::bind(*compilation);
+
+  task.announce("Running on the " + device.name);
+  bool isChecked = !device.gpu || !provenWrites;
+  task.connection.takePrinted();
+  runtime::RunReport report = pipeline::run(*compilation, device, results, isChecked);
+  // Only the GPU's own run vouches for it: what races or rounds differently may index differently.
+  if (device.gpu && isChecked && report.diagnostics.empty())
+    provenWrites = report.written;
+  task.findings = report.diagnostics;
+  task.result["checked"] = isChecked;
+  task.result["seconds"] = report.seconds;
+  task.result["output"] = task.connection.takePrinted();
+
+  const std::vector<std::string> &written = isChecked ? report.written : *provenWrites;
+  json::Array arrays;
+  for (const BoundArgument &argument : results.arguments)
+    if (const auto *array = std::get_if<Array>(&argument.value))
+      arrays.push_back(
+          arrayToJson(argument.name, *array, llvm::is_contained(written, argument.name)));
+  task.result["arrays"] = std::move(arrays);
+}
+
+void RunService::listDevices(const Request &request) {
+  worker.post(
+      [request] { request.guard([&] { request.reply(devicesToJson(pipeline::listDevices())); }); });
+}
+
+void RunService::run(const Job &job, const std::string &device, const Request &request) {
+  post(job, request, [this, device](Task &task) { runOn(findDevice(device), task); });
+}
+
+void RunService::time(const Job &job, const std::string &device, const Request &request) {
+  post(job, request, [this, device](Task &task) {
+    Device gpu = findGpu(device);
+    Compilation *compilation = compile(task, gpu.arch);
+    if (!compilation)
+      return;
+    task.announce("Timing on the " + gpu.name);
+    Measurement measurement = measure(*compilation, gpu);
+    task.findings = measurement.diagnostics;
+    if (!measurement.timing)
+      return;
+    task.result["median"] = measurement.timing->median;
+    task.result["p20"] = measurement.timing->p20;
+    task.result["p80"] = measurement.timing->p80;
+    task.result["samples"] = measurement.timing->samples;
+    if (measurement.gbps)
+      task.result["gbps"] = *measurement.gbps;
+    if (measurement.tflops)
+      task.result["tflops"] = *measurement.tflops;
+  });
+}
+
+void RunService::exportTo(const Job &job, const std::string &kind, const std::string &folder,
+                          const Request &request) {
+  post(job, request, [this, kind, folder](Task &task) {
+    task.result["files"] = json::Array();
+    if (Compilation *compilation = compile(task, task.job.arch))
+      task.result["files"] = pipeline::exportTo(*compilation, parseExportFormat(kind), folder);
+  });
+}
+
+void RunService::values(const std::string &name, int64_t offset, int64_t count,
+                        const Request &request) {
+  worker.post([=, this] {
+    request.guard([&] {
+      const Array *array = findArray(results, name);
+      if (!array)
+        throw RequestError{RequestError::InvalidParams, "the last run has no array " + name};
+      if (offset < 0 || count < 0 || count > maxValuesAtOnce)
+        throw RequestError{RequestError::InvalidParams,
+                           format("ask for 0 to {0} values, from 0 on", maxValuesAtOnce)};
+      json::Array texts;
+      for (int64_t index = offset; index < array->size() && index - offset < count; ++index)
+        texts.push_back(runtime::spellElement(*array, index));
+      request.reply(json::Object{{"values", std::move(texts)}});
+    });
+  });
+}
+
+} // namespace tilescope::server

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "app/server/Job.h"
+#include "app/server/Worker.h"
+#include "compiler/pipeline/Execution.h"
+
+namespace tilescope::server {
+
+/// Answers the requests that may touch a device, in order, on a thread of their own.
+class RunService {
+public:
+  void listDevices(const Request &request);
+  void run(const Job &job, const std::string &device, const Request &request);
+  void time(const Job &job, const std::string &device, const Request &request);
+  void exportTo(const Job &job, const std::string &kind, const std::string &folder,
+                const Request &request);
+  void values(const std::string &array, int64_t offset, int64_t count, const Request &request);
+
+private:
+  struct Task;
+
+  /// Answers with what `work` leaves in the task, and with the error that it throws.
+  void post(const Job &job, const Request &request, std::function<void(Task &)> work);
+  /// Null, with the reasons in the task, if the job does not compile.
+  pipeline::Compilation *compile(Task &task, const std::string &arch);
+  void runOn(const pipeline::Device &device, Task &task);
+
+  std::unique_ptr<pipeline::Compilation> last;
+  /// Set once `last` has had a checked run with nothing to report: the arrays that it wrote.
+  std::optional<std::vector<std::string>> provenWrites;
+  runtime::BoundLaunch results;
+  Worker worker;
+};
+
+} // namespace tilescope::server

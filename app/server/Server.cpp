@@ -1,0 +1,159 @@
+// The thread that reads messages. It keeps the documents and hands all slow work to the services,
+// so that it sees at once when an edit is superseded or the client has gone.
+
+#include "app/server/Server.h"
+
+#include "app/server/CompileService.h"
+#include "app/server/EditorService.h"
+#include "app/server/RunService.h"
+
+#include <unistd.h>
+
+namespace tilescope::server {
+namespace {
+
+constexpr int wholeTextSync = 1;
+
+class Server {
+public:
+  /// Leaves by `_exit`, since a worker may be in a kernel that never ends.
+  [[noreturn]] void run() {
+    while (std::optional<std::string> text = connection.receive())
+      handle(*text);
+    _exit(0);
+  }
+
+private:
+  void handle(const std::string &text) {
+    llvm::Expected<json::Value> parsed = json::parse(text);
+    if (!parsed) {
+      connection.fail(nullptr, {RequestError::ParseError, llvm::toString(parsed.takeError())});
+      return;
+    }
+    const json::Object *message = parsed->getAsObject();
+    if (!message) {
+      connection.fail(nullptr, {RequestError::InvalidRequest, "a message must be an object"});
+      return;
+    }
+    std::string method = message->getString("method").value_or("").str();
+    json::Object none;
+    const json::Object *params = message->getObject("params");
+    if (const json::Value *id = message->get("id")) {
+      Request request{connection, *id};
+      request.guard([&] { onRequest(method, params ? *params : none, request); });
+      return;
+    }
+    try {
+      onNotification(method, params ? *params : none);
+    } catch (const RequestError &error) {
+      llvm::errs() << "tilec serve: " << method << ": " << error.message << '\n';
+    }
+  }
+
+  void onNotification(const std::string &method, const json::Object &params) {
+    if (method == "textDocument/didOpen")
+      update(params, stringAt(objectAt(params, "textDocument"), "text"));
+    else if (method == "textDocument/didChange")
+      update(params, changedText(params));
+    else if (method == "textDocument/didClose")
+      close(documentOf(params));
+    else if (method == "exit")
+      _exit(isShutDown ? 0 : 1);
+  }
+
+  void onRequest(const std::string &method, const json::Object &params, const Request &request) {
+    auto job = [&] { return Job(params, documentOf(params)); };
+    if (isShutDown)
+      throw RequestError{RequestError::InvalidRequest, "the server has been shut down"};
+    if (method == "initialize")
+      request.reply(initialize(params));
+    else if (method == "shutdown")
+      shutDown(request);
+    else if (method == "textDocument/hover")
+      editor.hover(documentOf(params), objectAt(params, "position"), request);
+    else if (method == "textDocument/inlayHint")
+      editor.inlayHints(documentOf(params), objectAt(params, "range"), request);
+    else if (method == "tilescope/compile")
+      compiler.compile(job(), request);
+    else if (method == "tilescope/saveLaunch")
+      // Done here, so that it is finished even if the client closes the moment it has asked.
+      request.reply(saveLaunch(job()));
+    else if (method == "tilescope/devices")
+      runner.listDevices(request);
+    else if (method == "tilescope/run")
+      runner.run(job(), stringAt(params, "device", ""), request);
+    else if (method == "tilescope/time")
+      runner.time(job(), stringAt(params, "device", ""), request);
+    else if (method == "tilescope/export")
+      runner.exportTo(job(), stringAt(params, "format"), stringAt(params, "directory"), request);
+    else if (method == "tilescope/values")
+      runner.values(stringAt(params, "array"), integerAt(params, "offset"),
+                    integerAt(params, "count"), request);
+    else
+      throw RequestError{RequestError::MethodNotFound, "there is no method " + method};
+  }
+
+  json::Object initialize(const json::Object &params) {
+    const json::Object *options = params.getObject("initializationOptions");
+    isOnDemand = options && options->getBoolean("onDemand").value_or(false);
+    json::Object capabilities{
+        {"positionEncoding", "utf-16"},
+        {"textDocumentSync", json::Object{{"openClose", true}, {"change", wholeTextSync}}},
+        {"hoverProvider", true},
+        {"inlayHintProvider", true}};
+    return json::Object{{"capabilities", std::move(capabilities)},
+                        {"serverInfo", json::Object{{"name", "tilec"}}}};
+  }
+
+  void shutDown(const Request &request) {
+    isShutDown = true;
+    request.reply(nullptr);
+  }
+
+  static std::string changedText(const json::Object &params) {
+    const json::Array *changes = params.getArray("contentChanges");
+    const json::Object *last =
+        changes && !changes->empty() ? changes->back().getAsObject() : nullptr;
+    if (!last || last->getObject("range"))
+      throw RequestError{RequestError::InvalidParams, "a change must give the whole text"};
+    return stringAt(*last, "text");
+  }
+
+  void update(const json::Object &params, std::string text) {
+    const json::Object &identity = objectAt(params, "textDocument");
+    auto next = std::make_shared<const Document>(stringAt(identity, "uri"),
+                                                 integerAt(identity, "version"), std::move(text));
+    if (DocumentRef earlier = std::exchange(documents[next->uri], next))
+      earlier->isStale = true;
+    if (!isOnDemand)
+      editor.publishDiagnostics(next);
+  }
+
+  void close(const DocumentRef &document) {
+    document->isStale = true;
+    documents.erase(document->uri);
+    editor.close(document->uri, !isOnDemand);
+  }
+
+  DocumentRef documentOf(const json::Object &params) const {
+    std::string uri = stringAt(objectAt(params, "textDocument"), "uri");
+    auto found = documents.find(uri);
+    if (found == documents.end())
+      throw RequestError{RequestError::InvalidParams, uri + " is not open"};
+    return found->second;
+  }
+
+  Connection connection;
+  CompileService compiler;
+  RunService runner;
+  EditorService editor{connection};
+  std::map<std::string, DocumentRef> documents;
+  bool isOnDemand = false;
+  bool isShutDown = false;
+};
+
+} // namespace
+
+void serve() { Server().run(); }
+
+} // namespace tilescope::server

@@ -1,0 +1,2 @@
+tilescope_library(pipeline DEPENDS ts_codegen ts_diagnosis ts_export ts_frontend ts_launch
+                                   ts_runtime ts_syntax)

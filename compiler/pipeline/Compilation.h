@@ -1,0 +1,74 @@
+#pragma once
+
+// The pipeline, for one launch of one kernel:
+//
+//   target -> arguments -> typed IR -> findings -> TTIR -> TTGIR -> LLVM IR -> PTX -> cubin
+//
+// The command line and the server both go through here.
+
+#include "compiler/codegen/Backend.h"
+#include "compiler/launch/Resolve.h"
+#include "compiler/pipeline/Target.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace tilescope::pipeline {
+
+/// What may be asked for, with the default first.
+inline constexpr const char *knownArchs[] = {"sm_90", "sm_80"};
+inline constexpr const char *defaultRules = "triton-3.6";
+
+/// Throws an `Error` unless `arch` is sm_80 or later, and `rules` names a set of rules.
+void checkChoices(const std::string &arch, const std::string &rules);
+
+enum class Stage { Typed, Ttir, Ttgir, Llvm, Ptx, Sass };
+
+/// `Error`: the real language would refuse it too. `Unsupported`: the gap is ours.
+enum class Status { Ok, Error, Unsupported };
+
+Status statusOf(const std::vector<Diagnostic> &findings);
+const char *nameOf(Status status);
+const char *nameOf(Severity severity);
+
+/// Runs `work`. If it throws, adds the reason to `findings` and returns false.
+bool attempt(std::vector<Diagnostic> &findings, llvm::function_ref<void()> work);
+
+/// The constructor goes as far as the findings, and reports errors among them. It alone uses the
+/// target's module; later stages are made on demand, on any one thread at a time.
+class Compilation {
+public:
+  Compilation(Target target, launch::LaunchSettings user, std::string arch);
+
+  const Target &target() const { return subject; }
+  const launch::LaunchSettings &user() const { return userSettings; }
+  const std::string &arch() const { return architecture; }
+  const launch::ResolvedLaunch &resolved() const { return arguments; }
+  const Launch &launch() const { return arguments.launch; }
+  const frontend::TypedKernel &typed() const { return typedKernel; }
+  const std::vector<Diagnostic> &findings() const { return diagnostics; }
+  Status status() const { return statusOf(diagnostics); }
+
+  // These need `status()` to be `Ok`, and throw `Error`.
+
+  mlir::Operation *kernelOp() const;
+  StageText stage(Stage stage);
+  Backend &backend(bool boundsChecked = false);
+
+private:
+  void resolveArguments();
+  void assignTypes();
+  void diagnose();
+
+  Target subject;
+  launch::LaunchSettings userSettings;
+  std::string architecture;
+  /// A context frees nothing until it dies, so each compilation has its own.
+  std::unique_ptr<mlir::MLIRContext> context;
+  launch::ResolvedLaunch arguments;
+  frontend::TypedKernel typedKernel;
+  std::vector<Diagnostic> diagnostics;
+  std::unique_ptr<Backend> plainBackend;
+  std::unique_ptr<Backend> checkedBackend;
+};
+
+} // namespace tilescope::pipeline

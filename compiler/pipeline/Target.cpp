@@ -1,0 +1,162 @@
+#include "compiler/pipeline/Target.h"
+
+#include "compiler/launch/Expression.h"
+#include "compiler/support/Files.h"
+#include "compiler/support/Format.h"
+#include "compiler/syntax/Outline.h"
+
+namespace tilescope::pipeline {
+namespace {
+
+using frontend::KernelInfo;
+using launch::SavedLaunch;
+
+const syntax::Node *findDefinition(const syntax::Node &node, const Span &name) {
+  const auto *function = node.getIf<syntax::FunctionDef>();
+  if (function && function->nameSpan == name)
+    return function;
+  const syntax::Node *found = nullptr;
+  if (node.span.contains(name))
+    syntax::forEachChild(node, [&](std::string_view, const syntax::Node &child) {
+      found = found ? found : findDefinition(child, name);
+    });
+  return found;
+}
+
+Module openSource(const std::string &path) {
+  return std::make_shared<frontend::SourceModule>(SourceFile(path, readFile(path)));
+}
+
+/// As in Python, the last definition of a name is the one that counts.
+const KernelInfo *findKernel(const Module &module, const std::string &name) {
+  for (const KernelInfo &kernel : llvm::reverse(module->kernels()))
+    if (kernel.name == name)
+      return &kernel;
+  return nullptr;
+}
+
+Target targetOf(const Module &module, const KernelInfo &kernel, const SavedLaunch &saved) {
+  auto site = std::ranges::find(kernel.launchSites, saved.name, &Launch::name);
+  return {module, &kernel,
+          site != kernel.launchSites.end() ? *site : Launch{saved.name, kernel.name},
+          saved.settings};
+}
+
+Diagnostic missingKernel(Severity severity, const std::string &launchFile,
+                         const SavedLaunch &saved) {
+  return {severity,
+          rules::badInput,
+          {},
+          format("{0}: launch {1}: {2} has no kernel {3}", launchFile, saved.name, saved.file,
+                 saved.kernel)};
+}
+
+Input openLaunchFile(const std::string &path) {
+  Input input{path};
+  std::map<std::string, Module> modules;
+  for (const SavedLaunch &saved : launch::readLaunchFile(path)) {
+    Module &module = modules[saved.file];
+    if (!module)
+      module = input.modules.emplace_back(openSource(saved.file));
+    if (const KernelInfo *kernel = findKernel(module, saved.kernel))
+      input.targets.push_back(targetOf(module, *kernel, saved));
+    else
+      input.problems.push_back(missingKernel(Severity::Error, path, saved));
+  }
+  return input;
+}
+
+void keepNamed(std::vector<Target> &targets, const std::string &path, const char *what,
+               const std::string &wanted, const std::string Launch::*name) {
+  if (wanted.empty())
+    return;
+  llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> choices;
+  for (const Target &target : targets)
+    choices.insert(target.site.*name);
+  std::erase_if(targets, [&](const Target &target) { return target.site.*name != wanted; });
+  if (targets.empty())
+    launch::reject(format("{0} has no {1} {2}; it has {3}", path, what, wanted,
+                          choices.empty() ? "none" : llvm::join(choices, ", ")));
+}
+
+void keepVariants(std::vector<Target> &targets, const std::vector<std::string> &arguments) {
+  std::set<const KernelInfo *> seen;
+  std::vector<Target> variants;
+  for (const Target &target : targets) {
+    auto isParameter = [&](const std::string &name) { return hasParameter(*target.kernel, name); };
+    if (llvm::all_of(arguments, isParameter) && seen.insert(target.kernel).second)
+      variants.push_back(target);
+  }
+  // Where no kernel fits, the first one stays, and says which parameter it lacks.
+  if (variants.empty() && !targets.empty())
+    variants.push_back(targets.front());
+  targets = std::move(variants);
+}
+
+} // namespace
+
+const syntax::Node *Target::definition() const {
+  for (const syntax::Stmt *statement : module->tree().body)
+    if (const syntax::Node *found = findDefinition(*statement, kernel->nameSpan))
+      return found;
+  return nullptr;
+}
+
+std::vector<Target> targetsOf(const Module &module, const KernelInfo &kernel,
+                              const std::vector<SavedLaunch> &saved) {
+  std::vector<Target> targets;
+  for (const Launch &site : kernel.launchSites)
+    targets.push_back({module, &kernel, site});
+  for (const SavedLaunch &entry : saved) {
+    if (entry.kernel != kernel.name)
+      continue;
+    auto site = std::ranges::find(kernel.launchSites, entry.name, &Launch::name);
+    if (site == kernel.launchSites.end())
+      targets.push_back(targetOf(module, kernel, entry));
+    else
+      targets[site - kernel.launchSites.begin()].saved = entry.settings;
+  }
+  if (targets.empty())
+    targets.push_back({module, &kernel, Launch{"default", kernel.name}});
+  return targets;
+}
+
+Input inputOf(const Module &module, const std::vector<SavedLaunch> &saved) {
+  std::string path(module->file().path());
+  Input input{path, {module}};
+  for (const KernelInfo &kernel : module->kernels()) {
+    bool isHelper = kernel.isHelper &&
+                    std::ranges::find(saved, kernel.name, &SavedLaunch::kernel) == saved.end();
+    llvm::append_range(isHelper ? input.helpers : input.targets, targetsOf(module, kernel, saved));
+  }
+  for (const SavedLaunch &entry : saved)
+    if (!findKernel(module, entry.kernel))
+      input.problems.push_back(
+          missingKernel(Severity::Warning, launch::launchFileBeside(path), entry));
+  return input;
+}
+
+Input openInput(const std::string &path) {
+  if (path.ends_with(".json"))
+    return openLaunchFile(path);
+  Module module = openSource(path);
+  return inputOf(module, launch::savedLaunchesOf(path));
+}
+
+std::vector<Target> select(const Input &input, const Selection &selection) {
+  std::vector<Target> targets = input.targets;
+  if (!selection.kernel.empty() || targets.empty())
+    llvm::append_range(targets, input.helpers);
+  keepNamed(targets, input.path, "kernel", selection.kernel, &Launch::kernel);
+  keepNamed(targets, input.path, "launch", selection.launch, &Launch::name);
+  if (!selection.arguments.empty())
+    keepVariants(targets, selection.arguments);
+  return targets;
+}
+
+bool hasParameter(const KernelInfo &kernel, const std::string &name) {
+  return std::ranges::find(kernel.parameters, name, &frontend::ParameterInfo::name) !=
+         kernel.parameters.end();
+}
+
+} // namespace tilescope::pipeline

@@ -1,0 +1,64 @@
+#pragma once
+
+// What there is to compile: the kernels of a file, and the launches of each.
+
+#include "compiler/frontend/Frontend.h"
+#include "compiler/launch/LaunchFile.h"
+
+namespace tilescope::syntax {
+struct Node;
+} // namespace tilescope::syntax
+
+namespace tilescope::pipeline {
+
+using Module = std::shared_ptr<frontend::SourceModule>;
+
+/// One launch of one kernel, before its arguments are worked out.
+struct Target {
+  Module module;
+  /// One of the module's.
+  const frontend::KernelInfo *kernel = nullptr;
+  /// The launch site, or a launch with only its name and its kernel's.
+  Launch site;
+  launch::LaunchSettings saved;
+
+  /// The kernel's `def`; null if none could be read.
+  const syntax::Node *definition() const;
+};
+
+/// The kernel's launch sites, each under the saved launch of its name; then its other saved
+/// launches. A kernel with neither has one launch, `default`.
+std::vector<Target> targetsOf(const Module &module, const frontend::KernelInfo &kernel,
+                              const std::vector<launch::SavedLaunch> &saved);
+
+/// A source file with the launch file beside it, or a launch file with its source files.
+struct Input {
+  std::string path;
+  std::vector<Module> modules;
+  std::vector<Target> targets;
+  /// Targets that are left out unless their kernel is named.
+  std::vector<Target> helpers;
+  /// Saved launches whose kernel is not there.
+  std::vector<Diagnostic> problems;
+};
+
+/// `saved` holds the launches of the launch file beside the module's source.
+Input inputOf(const Module &module, const std::vector<launch::SavedLaunch> &saved);
+
+/// Throws an `Error` if a file cannot be read, or a launch file is damaged.
+Input openInput(const std::string &path);
+
+struct Selection {
+  /// Empty for any.
+  std::string kernel;
+  std::string launch;
+  /// Given arguments make one variant of each kernel that has those parameters.
+  std::vector<std::string> arguments;
+};
+
+/// Throws an `Error` that lists the choices if something is named and is not there.
+std::vector<Target> select(const Input &input, const Selection &selection);
+
+bool hasParameter(const frontend::KernelInfo &kernel, const std::string &name);
+
+} // namespace tilescope::pipeline
