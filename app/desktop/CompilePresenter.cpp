@@ -127,10 +127,7 @@ void CompilePresenter::showAnalysis(const Analysis &analysis) {
   bar.setAnalysis(analysis);
   showFindings();
   showArguments();
-  if (analysis.ast)
-    panes.editor->setTypes(analysis.types);
-  else
-    panes.editor->fadeTypes();
+  panes.editor->setTypes(analysis.types, !analysis.ok);
 
   if (analysis.ok || (analysis.ast && !hasGoodAst)) {
     panes.ast->setTree(analysis.ast, analysis.findings, analysedVersion);
@@ -186,7 +183,7 @@ void CompilePresenter::dimStagesNotReached() {
     if (reached.contains(stage.name) || stage.view->length() == 0)
       continue;
     stage.view->setDimmed(true);
-    stage.pane->header()->remark()->set(outOfDate);
+    stage.pane->header()->remark()->set(stage.remark.isEmpty() ? outOfDate : stage.remark);
   }
 }
 
@@ -195,7 +192,7 @@ void CompilePresenter::showResult(const CompileResult &result, qint64 millisecon
   if (analysedVersion != panes.editor->version()) {
     // The server died before it had analysed this text.
     compileFindings.clear();
-    panes.editor->fadeTypes();
+    panes.editor->setTypes({}, true);
     panes.ast->setDimmed(true);
   }
   compileFindings += result.findings;

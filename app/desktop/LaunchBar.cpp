@@ -47,7 +47,7 @@ LaunchBar::LaunchBar(const views::Theme &theme)
       launches(addChoice("launch", "The call whose arguments are used", 15)),
       rules(addChoice("rules", "Whose typing rules apply", 7)),
       archs(addChoice("arch", "The GPU architecture to compile and export for", 5)),
-      devices(addChoice("device", "Where to run and time", 15)) {
+      devices(addChoice("device", "Where to run and time", 19)) {
   setObjectName("launchBar");
   setMovable(false);
   toggleViewAction()->setVisible(false);
@@ -82,7 +82,7 @@ void LaunchBar::addButtons(const views::Theme &theme) {
   space->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
   addWidget(space);
   setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  setIconSize({14, 14});
+  setIconSize({16, 16});
 
   run->setShortcuts({Qt::Key_F5, Qt::CTRL | Qt::Key_Return});
   run->setToolTip("Run the kernel on the device (F5)");

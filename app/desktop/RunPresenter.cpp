@@ -85,6 +85,7 @@ void RunPresenter::clearReports() {
 }
 
 void RunPresenter::begin(const QString &description) {
+  panes.arguments->finishEditing();
   isCurrent = true;
   findings.setTaskFindings({});
   status.setTask(description);

@@ -22,7 +22,8 @@ CodeView::CodeView(const Theme &theme) : theme(theme) {
   for (int margin : {glyphMargin, edgeMargin})
     send(SCI_SETMARGINTYPEN, margin, SC_MARGIN_BACK);
   setMarginWidth(glyphMargin, glyphSize + 3);
-  setMarginMarkerMask(glyphMargin, 0);
+  // Scintilla shades a line only for markers that some margin takes.
+  setMarginMarkerMask(glyphMargin, (1 << int(LineMark::LinkedEdge)) - 1);
   setMarginWidth(edgeMargin, 2);
   setMarginMarkerMask(edgeMargin, 1 << int(LineMark::LinkedEdge));
   send(SCI_SETMARGINLEFT, 0, 4);
@@ -80,7 +81,8 @@ void CodeView::applyTheme(std::initializer_list<TextStyle> styles) {
 }
 
 void CodeView::fitLineNumbers() {
-  setMarginWidth(numberMargin, QString(QString::number(std::max(lines(), 10)).size() + 1, '9'));
+  setMarginWidth(numberMargin, ' ' + QString::number(std::max(lines(), 10)));
+  setMarginWidth(numberMargin, marginWidth(numberMargin) + 5);
 }
 
 void CodeView::defineIndicator(int number, int style, const QString &color, int alpha,

@@ -9,6 +9,7 @@ namespace {
 
 constexpr int gap = 4;
 constexpr int padding = 5;
+constexpr int fadeWidth = 18;
 
 /// `u16[256]` for one name, and `a: i32, b: fp32` for several. A name has several types where a
 /// helper is called in several ways, or a loop is unrolled.
@@ -31,9 +32,11 @@ QString describe(const QList<TypedSpan> &entries) {
 
 } // namespace
 
-void LineNotes::setTypes(const Types &types) {
-  for (Note &note : notes)
-    note = {{}, note.findings};
+void LineNotes::setTypes(const Types &types, bool isPartial) {
+  for (Note &note : notes) {
+    bool isKept = isPartial && !note.edited;
+    note = {{isKept ? note.types.text : QString(), "faint", note.types.important}, note.findings};
+  }
   auto add = [this](const QList<TypedSpan> &entries, bool important) {
     QMap<int, QList<TypedSpan>> byLine;
     for (const TypedSpan &entry : entries)
@@ -43,11 +46,6 @@ void LineNotes::setTypes(const Types &types) {
   };
   add(types.parameters, false);
   add(types.variables, true);
-}
-
-void LineNotes::fadeTypes() {
-  for (Note &note : notes)
-    note.types = {note.edited ? QString() : note.types.text, "faint", note.types.important};
 }
 
 void LineNotes::setFindings(const QList<Finding> &findings) {
@@ -98,14 +96,14 @@ int chipsWidth(const QFontMetrics &metrics, const QList<Chip> &chips) {
 }
 
 void paintChips(QPainter &painter, const Theme &theme, QList<Chip> chips, const QRect &row,
-                int lineEnd, bool mayCover) {
+                int lineEnd, int keepClear) {
   QFontMetrics metrics = painter.fontMetrics();
   int left = std::max(row.left(), lineEnd + 3 * gap);
-  if (mayCover && left + chipsWidth(metrics, chips) > row.right() && chips.last().important) {
+  if (left + chipsWidth(metrics, chips) > row.right() && chips.last().important) {
     int wanted = std::min(chipsWidth(metrics, chips), row.width() * 2 / 5);
-    left = std::min(left, row.right() - wanted);
+    left = std::min(left, std::max(row.right() - wanted, keepClear + fadeWidth));
     if (left < lineEnd + gap) {
-      constexpr int fadeWidth = 18;
+
       QLinearGradient fade(left - fadeWidth, 0, left - gap, 0);
       QColor base = theme.color("base");
       fade.setColorAt(1, base);

@@ -20,9 +20,9 @@ struct Chip {
 
 class LineNotes {
 public:
-  void setTypes(const Types &types);
-  /// Keeps the types of the last good compile, faded, on the lines that are still as they were.
-  void fadeTypes();
+  /// `isPartial` says that an error cut the typing short. Lines that it did not reach then keep
+  /// their last types, faded, unless they have been edited since.
+  void setTypes(const Types &types, bool isPartial = false);
   void setFindings(const QList<Finding> &findings);
 
   /// Follows an edit that starts on `line`.
@@ -42,9 +42,9 @@ private:
 /// The width that `chips` take when nothing is left out.
 int chipsWidth(const QFontMetrics &metrics, const QList<Chip> &chips);
 
-/// Paints `chips` in `row` from `lineEnd` on. If there is too little room, `mayCover` lets the
-/// important ones cover the end of the line.
+/// Paints `chips` in `row` from `lineEnd` on. If there is too little room, the
+/// important ones cover the end of the line, but nothing left of `keepClear`.
 void paintChips(QPainter &painter, const Theme &theme, QList<Chip> chips, const QRect &row,
-                int lineEnd, bool mayCover);
+                int lineEnd, int keepClear);
 
 } // namespace tilescope::views

@@ -79,6 +79,11 @@ void PythonEditor::load(const QString &text) {
   setScrollWidth(1);
 }
 
+QString PythonEditor::contents() const {
+  const auto *bytes = static_cast<const char *>(SendScintillaPtrResult(SCI_GETCHARACTERPOINTER));
+  return QString::fromUtf8(bytes, length());
+}
+
 void PythonEditor::replaceRange(int begin, int end, const QString &replacement) {
   QByteArray bytes = replacement.toUtf8();
   send(SCI_SETTARGETRANGE, begin, end);

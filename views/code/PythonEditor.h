@@ -11,6 +11,8 @@ class PythonEditor : public CodeView {
 public:
   /// Starts a new document, with no undo history. New lines end as most of its lines do.
   void load(const QString &text);
+  /// The whole text. QScintilla's own `text` stops at a NUL that has been pasted in.
+  QString contents() const;
 
   /// Replaces the selection, if it is a match.
   void replaceMatch(const Query &query, const QString &replacement);

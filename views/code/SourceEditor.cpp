@@ -60,15 +60,9 @@ Place SourceEditor::placeOf(int position) const {
   return {line, position - send(SCI_POSITIONFROMLINE, line - 1) + 1};
 }
 
-void SourceEditor::setTypes(const Types &types) {
-  notes.setTypes(types);
+void SourceEditor::setTypes(const Types &types, bool isPartial) {
+  notes.setTypes(types, isPartial);
   typedSpans = types.parameters + types.variables + types.expressions;
-  viewport()->update();
-}
-
-void SourceEditor::fadeTypes() {
-  notes.fadeTypes();
-  typedSpans.clear();
   viewport()->update();
 }
 
@@ -202,7 +196,9 @@ void SourceEditor::paintEvent(QPaintEvent *event) {
     int x = send(SCI_POINTXFROMPOSITION, 0, end);
     QRect row(textLeft, send(SCI_POINTYFROMPOSITION, 0, end), viewport()->width() - textLeft,
               lineHeight());
-    paintChips(painter, theme, chips, row, x, line != caretLine());
+    // What the user is about to read or type stays in view.
+    int caretX = send(SCI_POINTXFROMPOSITION, 0, send(SCI_GETCURRENTPOS));
+    paintChips(painter, theme, chips, row, x, line == caretLine() ? caretX + 60 : 0);
     int width = std::min(chipsWidth(painter.fontMetrics(), chips), row.width() / 2);
     if (chips.last().important)
       widest = std::max(widest, x - textLeft + send(SCI_GETXOFFSET) + width + 12);

@@ -13,8 +13,7 @@ public:
   explicit SourceEditor(const Theme &theme);
 
   /// `types` and `findings` are about the text as it is now.
-  void setTypes(const Types &types);
-  void fadeTypes();
+  void setTypes(const Types &types, bool isPartial = false);
   void setFindings(const QList<Finding> &findings);
 
   void follow(const QList<Span> &spans, Scroll scroll) override;

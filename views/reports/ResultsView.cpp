@@ -33,7 +33,7 @@ QWidget *ResultsView::makeResultPage() {
   arraysTable->setObjectName("arrays");
   arraysTable->setModel(arrays);
   arraysTable->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-  arraysTable->horizontalHeader()->setStretchLastSection(true);
+
   arraysTable->setPlaceholder("The kernel has no arrays.");
   valuesTable->setObjectName("values");
   valuesTable->setModel(elements);

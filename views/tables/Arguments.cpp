@@ -128,7 +128,15 @@ void ArgumentsView::editRow(int row) {
   edit(value, AllEditTriggers, nullptr);
 }
 
+void ArgumentsView::finishEditing() {
+  if (QWidget *editor = indexWidget(currentIndex())) {
+    commitData(editor);
+    closeEditor(editor, QAbstractItemDelegate::NoHint);
+  }
+}
+
 void ArgumentsView::resetCurrent() {
+  finishEditing();
   table->setData(table->index(currentIndex().row(), ArgumentsModel::ValueColumn), "", Qt::EditRole);
 }
 

@@ -41,6 +41,8 @@ public:
   ArgumentsModel *arguments() const { return table; }
   /// Drops the user's value from the current row.
   void resetCurrent();
+  /// Takes a value that is still being typed, as Enter would.
+  void finishEditing();
 
 protected:
   void keyPressEvent(QKeyEvent *event) override;

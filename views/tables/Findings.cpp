@@ -43,7 +43,7 @@ Cell FindingsModel::cell(int row, int column) const {
 FindingsView::FindingsView(const Theme &theme) : Table(theme), table(new FindingsModel(this)) {
   setModel(table);
   setWordWrap(true);
-  setStyleSheet("QTableView::item { padding: 4px 3px; }");
+
   horizontalHeader()->hide();
   fitColumns(FindingsModel::MessageColumn);
   connect(horizontalHeader(), &QHeaderView::sectionResized, this, &FindingsView::fitRows);

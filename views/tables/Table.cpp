@@ -70,7 +70,7 @@ Table::Table(const Theme &theme) : theme(theme) {
   setSelectionBehavior(SelectRows);
   setHorizontalScrollMode(ScrollPerPixel);
   setVerticalScrollMode(ScrollPerPixel);
-  setStyleSheet("QTableView::item { padding: 0 3px; }");
+
   horizontalHeader()->setHighlightSections(false);
   horizontalHeader()->setSectionsClickable(false);
   verticalHeader()->hide();

@@ -54,6 +54,10 @@ class CellDelegate : public QStyledItemDelegate {
 public:
   CellDelegate(const Theme &theme, QObject *parent) : QStyledItemDelegate(parent), theme(theme) {}
 
+  QSize sizeHint(const QStyleOptionViewItem &option, const QModelIndex &index) const override {
+    return QStyledItemDelegate::sizeHint(option, index) + QSize(10, 10);
+  }
+
 protected:
   void initStyleOption(QStyleOptionViewItem *option, const QModelIndex &index) const override;
 

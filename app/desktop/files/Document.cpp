@@ -16,7 +16,7 @@ constexpr const char *fileKinds = "Python (*.py);;All files (*)";
 protocol::Source Document::source() const {
   QString uri = filePath.isEmpty() ? "untitled:" + fileName
                                    : QUrl::fromLocalFile(filePath).toString(QUrl::FullyEncoded);
-  return {uri, editor.version(), editor.text()};
+  return {uri, editor.version(), editor.contents()};
 }
 
 void Document::setPath(const QString &path) {
@@ -79,7 +79,7 @@ bool Document::saveAs() {
 }
 
 bool Document::writeTo(const QString &path) {
-  QString text = editor.text();
+  QString text = editor.contents();
   bool fits = encoding.canHold(text);
   if (!fits &&
       !confirm("The text has characters that " + encoding.name + " cannot hold.", "Save as UTF-8"))

@@ -157,7 +157,10 @@ void CompileSession::saveEdits() {
   if (edits.all().isEmpty())
     return;
   protocol::Job saving = job();
-  if (!saving.source.uri.startsWith("file:") || (saving.edits = edits.takeOffer()).isEmpty())
+  if (!saving.source.uri.startsWith("file:"))
+    return;
+  saving.edits = edits.takeOffer();
+  if (saving.edits.isEmpty())
     return;
   client.ask("saveLaunch", saving, [this, saving](const protocol::Reply &reply) {
     views::Outcome outcome = protocol::readSaved(reply);

@@ -1,0 +1,37 @@
+// The tests need no display, and leave the user's settings alone.
+
+#include <QApplication>
+#include <QFile>
+#include <QTemporaryDir>
+
+#include <gtest/gtest.h>
+
+namespace {
+
+void failOnWarning(QtMsgType type, const QMessageLogContext &, const QString &message) {
+  bool isFromOffscreen = message.startsWith("This plugin does not support");
+  bool isAboutHost = message.startsWith("QStandardPaths") || message.contains("locale");
+  if (type != QtDebugMsg && type != QtInfoMsg && !isFromOffscreen && !isAboutHost)
+    ADD_FAILURE() << message.toStdString();
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  testing::InitGoogleTest(&argc, argv);
+  QTemporaryDir home;
+  QFile screens(home.filePath("screens.json"));
+  if (!screens.open(QIODevice::WriteOnly))
+    return 2;
+  screens.write(R"({"screens": [{"name": "test", "x": 0, "y": 0, "width": 1920, "height": 1080,
+                                 "logicalDpi": 96, "logicalBaseDpi": 96, "dpr": 1}]})");
+  screens.close();
+  qputenv("QT_QPA_PLATFORM", "offscreen:configfile=" + screens.fileName().toUtf8());
+  qputenv("XDG_CONFIG_HOME", home.path().toUtf8());
+
+  QApplication application(argc, argv);
+  qInstallMessageHandler(failOnWarning);
+  int status = RUN_ALL_TESTS();
+  qInstallMessageHandler(nullptr);
+  return status;
+}

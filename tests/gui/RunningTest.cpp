@@ -1,0 +1,155 @@
+// Arguments, Run, Time and Export.
+
+#include "tests/gui/WindowTest.h"
+
+#include <QClipboard>
+#include <QDir>
+#include <QLineEdit>
+
+namespace tilescope::desktop {
+namespace {
+
+using testing::Not;
+
+class Running : public WindowTest {
+protected:
+  /// Goes to an element of the array in view, as the user would.
+  QString valueAt(const QString &index) {
+    auto *field = panes().results->findChild<QLineEdit *>();
+    field->setFocus();
+    field->selectAll();
+    type(index + '\n');
+    settle();
+    return window->findChild<QTableView *>("values")->currentIndex().data().toString();
+  }
+  QString arrays() const { return textOf(*window->findChild<QTableView *>("arrays")); }
+};
+
+TEST_F(Running, AnEditedArgumentIsUsedAndSavedInTheLaunchFile) {
+  startWith(scaleScript);
+  EXPECT_THAT(textOf(*panes().arguments), says("launch site"));
+  editArgument("BLOCK", "512");
+  editArgument("num_warps", "8");
+  EXPECT_EQ(notesAfter("y = x"), "fp32[512]");
+  EXPECT_THAT(stage("ttgir").text(), says("warpsPerCTA = [8]"));
+  EXPECT_THAT(read("kernel.launches.json"), says("\"BLOCK\": 512"));
+  EXPECT_EQ(textOf(*panes().arguments).count("launch file"), 2);
+
+  start(path("kernel.py"));
+  EXPECT_EQ(notesAfter("y = x"), "fp32[512]");
+  editArgument("BLOCK", "");
+  EXPECT_EQ(notesAfter("y = x"), "fp32[256]");
+  EXPECT_THAT(read("kernel.launches.json"), Not(says("\"BLOCK\":")));
+}
+
+TEST_F(Running, EditsOfAnUntitledDocumentAreSavedWithIt) {
+  start();
+  press(Qt::CTRL | Qt::Key_N);
+  QApplication::clipboard()->setText(scaleScript);
+  press(Qt::CTRL | Qt::Key_V);
+  settle();
+  editArgument("x_ptr", "bf16[1000]");
+  EXPECT_EQ(notesAfter("x = tl.load"), "bf16[256]");
+  EXPECT_THAT(textOf(*panes().arguments), says("edited"));
+
+  answerWith(path("my kernel.py"));
+  press(Qt::CTRL | Qt::Key_S);
+  settle();
+  EXPECT_EQ(read("my kernel.py"), scaleScript);
+  EXPECT_THAT(read("my kernel.launches.json"), says("bf16"));
+}
+
+TEST_F(Running, AWrongArgumentIsExplainedKeptAndNotSaved) {
+  startWith(scaleScript);
+  editArgument("x_ptr", "fp17[1000");
+  EXPECT_THAT(textOf(*panes().arguments), says("x_ptr | fp17[1000 |"));
+  EXPECT_NE(panes().argumentsPane->header()->remark()->text(), "");
+  EXPECT_THAT(findings(), says("bad-input"));
+  EXPECT_FALSE(QFile::exists(path("kernel.launches.json")));
+  screenshot("wrong-argument");
+}
+
+TEST_F(Running, RunShowsTheArraysAndTheirValues) {
+  startWith(scaleScript);
+  clickButton(window->bar->run);
+  EXPECT_THAT(panes().results->summary(), says("Ran on the CPU interpreter"));
+  EXPECT_TRUE(arrays().startsWith("out_ptr | fp32[1000]")) << qPrintable(arrays());
+  EXPECT_EQ(valueAt("21").toDouble(), 42);
+  EXPECT_EQ(valueAt("-1").toDouble(), 1998);
+  screenshot("results");
+
+  typeAfter("* 2", "0");
+  EXPECT_THAT(panes().results->summary(), says("before the last change"));
+  press(Qt::Key_F5);
+  settle();
+  EXPECT_EQ(valueAt("21").toDouble(), 420);
+}
+
+TEST_F(Running, RunTakesAValueThatIsStillBeingTyped) {
+  startWith(scaleScript);
+  click(*panes().arguments,
+        panes().arguments->model()->index(0, views::ArgumentsModel::ValueColumn));
+  type("fp16[1000]:zeros");
+  clickButton(window->bar->run);
+  EXPECT_EQ(valueAt("21"), valueAt("0"));
+  EXPECT_THAT(panes().results->summary(), says("Ran on"));
+}
+
+TEST_F(Running, ExportWritesTheKernelAndItsDescription) {
+  startWith(scaleScript);
+  QDir(folder.path()).mkdir("out");
+  for (QAction *format : {window->bar->exportCubin, window->bar->exportPtx}) {
+    answerWith(path("out"));
+    format->trigger();
+    settle();
+    EXPECT_THAT(window->status->taskStatus->text(), says("Exported scale."));
+  }
+  EXPECT_TRUE(read("out/scale.cubin").startsWith("\177ELF"));
+  EXPECT_THAT(read("out/scale.ptx"), says(".entry scale"));
+  EXPECT_THAT(read("out/scale.json"), says("out_ptr"));
+}
+
+TEST_F(Running, AnEndlessKernelCanBeCancelledAndTheEditorStaysLive) {
+  startWith(QByteArray(scaleScript)
+                .replace("    tl.store", "    while n > 0:\n        y += 1\n    tl.store"));
+  press(Qt::Key_F5);
+  EXPECT_FALSE(window->bar->run->isEnabled());
+  editor().replaceAll({"n > 0"}, "n < 0");
+  waitUntil([this] { return window->compiler.isIdle(); });
+  EXPECT_THAT(stage("ttgir").text(), Not(says("sgt")));
+  screenshot("running");
+
+  press(Qt::SHIFT | Qt::Key_F5);
+  EXPECT_THAT(panes().results->summary(), says("cancelled"));
+  clickButton(window->bar->run);
+  EXPECT_EQ(valueAt("21").toDouble(), 42);
+}
+
+TEST_F(Running, RunAndTimeOnTheGpu) {
+  write("kernel.py", scaleScript);
+  start(path("kernel.py"));
+  views::Device gpu = window->bar->device();
+  if (!gpu.isGpu())
+    GTEST_SKIP() << qPrintable(window->bar->machine().whyNoGpu);
+
+  clickButton(window->bar->run);
+  EXPECT_EQ(panes().results->summary(), "Ran on " + gpu.name + ", with every access in bounds.");
+  EXPECT_EQ(valueAt("999").toDouble(), 1998);
+  screenshot("gpu-results");
+
+  clickButton(window->bar->time);
+  for (const QString &part : QStringList{"µs", "median", "GB/s", "not Triton's", gpu.name})
+    EXPECT_THAT(panes().timing->summary(), says(part));
+  screenshot("gpu-timing");
+
+  editor().replaceAll({"y, mask=offsets < n"}, "y");
+  clickButton(window->bar->run);
+  EXPECT_THAT(panes().results->summary(), says("out of bounds"));
+
+  choose("device", "CPU");
+  clickButton(window->bar->time);
+  EXPECT_THAT(panes().timing->summary(), says("no GPU time"));
+}
+
+} // namespace
+} // namespace tilescope::desktop

@@ -1,0 +1,167 @@
+// Whatever goes wrong gets a clear message, and costs no text.
+
+#include "tests/gui/WindowTest.h"
+
+#include <csignal>
+
+namespace tilescope::desktop {
+namespace {
+
+using testing::Not;
+
+class Trouble : public WindowTest {
+protected:
+  /// Starts on `text` with an edit that is not saved.
+  void startEditing(const QByteArray &text = scaleScript) {
+    startWith(text);
+    typeAfter("import torch", "  # unsaved");
+  }
+  void TearDown() override {
+    EXPECT_THAT(editor().text(), says("import torch  # unsaved\n"));
+    EXPECT_TRUE(editor().isModified());
+    WindowTest::TearDown();
+  }
+};
+
+TEST_F(Trouble, AMissingTailMask) {
+  startEditing(QByteArray(scaleScript).replace("y, mask=offsets < n", "y"));
+  clickButton(window->bar->run);
+  for (const char *part : {"Line 11", "out of bounds", "out_ptr", "1000"})
+    EXPECT_THAT(panes().results->summary(), says(part));
+  EXPECT_THAT(linesMarked(editor(), LineMark::Error), says("tl.store"));
+  EXPECT_THAT(notesAfter("tl.store"), says("out of bounds"));
+  screenshot("missing-mask");
+
+  typeAfter("offsets, y", ", mask=offsets < n");
+  EXPECT_EQ(findings(), "");
+}
+
+TEST_F(Trouble, AHalfTypedLine) {
+  startEditing();
+  QString ptx = stage("ptx").text();
+  stage("ptx").setFirstVisibleLine(12);
+  editor().insertAt("    z = tl.sum(y, \n", 10, 0);
+  settle();
+  EXPECT_THAT(findings(), says("syntax"));
+  EXPECT_THAT(linesMarked(editor(), LineMark::Error), says("z = tl.sum"));
+  EXPECT_THAT(window->status->compileStatus->text(), says("Line 11"));
+  EXPECT_EQ(notesAfter("y = x"), "fp32[256]");
+  EXPECT_EQ(stage("ptx").text(), ptx);
+  EXPECT_EQ(stage("ptx").firstVisibleLine(), 12);
+  EXPECT_THAT(textOf(*panes().arguments), says("BLOCK | 256"));
+  EXPECT_TRUE(panes().ast->isDimmed());
+  for (const StagePane &pane : panes().stages)
+    EXPECT_TRUE(pane.view->isDimmed());
+  screenshot("half-typed");
+
+  editor().insertAt("0)", 10, 18);
+  settle();
+  EXPECT_EQ(notesAfter("z = "), "fp32");
+  EXPECT_FALSE(stage("ptx").isDimmed() || panes().ast->isDimmed());
+  EXPECT_EQ(stage("ptx").firstVisibleLine(), 12);
+}
+
+TEST_F(Trouble, AnUnsupportedCall) {
+  startEditing(
+      QByteArray(scaleScript).replace("import triton\n", "import triton; import elsewhere\n"));
+  typeAfter("* 2", "\ny = elsewhere.smooth(y)");
+  EXPECT_THAT(findings(), says("unsupported"));
+  EXPECT_THAT(notesAfter("smooth(y)"), says("smooth"));
+  EXPECT_EQ(notesAfter("y = x"), "fp32[256]");
+  EXPECT_TRUE(stage("typed").isDimmed());
+  clickButton(window->bar->run);
+  EXPECT_THAT(panes().results->summary(), says("Line 11"));
+  screenshot("unsupported");
+}
+
+TEST_F(Trouble, AMissingPtxas) {
+  setVariable("TILESCOPE_PTXAS", path("nowhere/ptxas").toUtf8());
+  startEditing();
+  EXPECT_THAT(findings(), says("ptxas"));
+  EXPECT_THAT(stage("ptx").text(), says(".entry"));
+  EXPECT_FALSE(stage("ptx").isDimmed());
+  answerWith(folder.path());
+  window->bar->exportCubin->trigger();
+  settle();
+  EXPECT_THAT(panes().banner->message(), says("ptxas"));
+  screenshot("missing-ptxas");
+  clickButton(window->bar->run);
+  EXPECT_THAT(panes().results->summary(), says("Ran on"));
+}
+
+TEST_F(Trouble, AMissingDriver) {
+  setVariable("TILESCOPE_CUDA_DRIVER", path("nowhere/libcuda.so").toUtf8());
+  startEditing();
+  EXPECT_EQ(choices("device"), QStringList{"CPU interpreter"});
+  clickButton(window->bar->time);
+  EXPECT_THAT(panes().timing->summary(), says("no GPU time"));
+  EXPECT_THAT(panes().timing->summary(), says("driver"));
+  EXPECT_THAT(panes().timing->summary(), Not(says("µs")));
+  screenshot("missing-driver");
+}
+
+TEST_F(Trouble, AKilledCompiler) {
+  startEditing();
+  auto child = pid_t(window->compiler.processId());
+  ASSERT_GT(child, 0);
+  kill(child, SIGKILL);
+  waitUntil([this] { return !panes().banner->message().isEmpty(); });
+  EXPECT_THAT(panes().banner->message(), says("stopped unexpectedly (signal 9"));
+  typeAfter("* 2", "\nz = y > 0");
+  EXPECT_EQ(notesAfter("z = "), "i1[256]");
+  screenshot("killed");
+}
+
+TEST_F(Trouble, ACompilerThatHangsIsReplacedByTheNextEdit) {
+  startEditing();
+  auto child = pid_t(window->compiler.processId());
+  ASSERT_GT(child, 0);
+  kill(child, SIGSTOP);
+  editor().insertAt("    z = y > 0\n", 10, 0);
+  waitUntil([this] { return window->status->cancel->isEnabled(); });
+  typeAfter("z = y > 0", "0");
+  EXPECT_EQ(notesAfter("z = "), "i1[256]");
+}
+
+TEST_F(Trouble, ARunnerKilledInMidRun) {
+  startEditing(QByteArray(scaleScript)
+                   .replace("    tl.store", "    while n > 0:\n        y += 1\n    tl.store"));
+  press(Qt::Key_F5);
+  auto child = pid_t(window->runner.processId());
+  ASSERT_GT(child, 0);
+  kill(child, SIGKILL);
+  settle();
+  EXPECT_THAT(panes().results->summary(), says("stopped unexpectedly"));
+
+  editor().replaceAll({"n > 0"}, "n < 0");
+  clickButton(window->bar->run);
+  EXPECT_THAT(panes().results->summary(), says("Ran on"));
+}
+
+TEST_F(Trouble, AMissingTilec) {
+  tilec = path("nowhere/tilec");
+  startEditing();
+  EXPECT_THAT(panes().banner->message(), says("Cannot start " + tilec));
+}
+
+TEST_F(Trouble, ADamagedLaunchFileIsLeftAsItIs) {
+  write("kernel.launches.json", "{\"version\": 1, ");
+  startEditing();
+  EXPECT_THAT(findings(), says("kernel.launches.json"));
+  editArgument("BLOCK", "128");
+  EXPECT_EQ(read("kernel.launches.json"), "{\"version\": 1, ");
+  EXPECT_THAT(textOf(*panes().arguments), says("BLOCK | 128"));
+}
+
+TEST_F(WindowTest, NoChildOutlivesTheWindow) {
+  startWith(scaleScript);
+  QList<qint64> children{window->compiler.processId(), window->runner.processId()};
+  window.reset();
+  for (qint64 child : children) {
+    EXPECT_GT(child, 0);
+    EXPECT_FALSE(QFile::exists("/proc/" + QString::number(child)));
+  }
+}
+
+} // namespace
+} // namespace tilescope::desktop
