@@ -19,3 +19,5 @@ endfunction()
 
 tilescope_library(dialects DEPENDS ts_support)
 tilescope_dialect(typed Typed)
+tilescope_dialect(tt Tt)
+tilescope_dialect(ttg Ttg)

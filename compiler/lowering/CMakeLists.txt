@@ -1,0 +1,1 @@
+tilescope_library(lowering DEPENDS ts_dialects)

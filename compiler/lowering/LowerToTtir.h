@@ -1,0 +1,11 @@
+#pragma once
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+
+namespace tilescope::lowering {
+
+/// A module that holds the TTIR of a `typed::KernelOp`, folded and free of repeats and dead code.
+mlir::OwningOpRef<mlir::ModuleOp> lowerToTtir(mlir::Operation *kernel);
+
+} // namespace tilescope::lowering
