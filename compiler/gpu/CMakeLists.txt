@@ -1,0 +1,1 @@
+tilescope_library(gpu DEPENDS ts_dialects)

@@ -1,0 +1,26 @@
+#pragma once
+
+// TTIR to TTGIR. Each pass changes the kernel in place, and may throw `Error`.
+
+#include "compiler/dialects/tt/Tt.h"
+#include "compiler/gpu/Target.h"
+
+namespace tilescope::gpu {
+
+/// On an op that uses shared memory: where its part starts. On the module: the size of all of it.
+inline constexpr llvm::StringLiteral sharedOffsetAttribute = "allocation.offset";
+inline constexpr llvm::StringLiteral sharedBytesAttribute = "ttg.shared";
+
+/// Runs the passes below, in order, on a module that holds one kernel.
+void lowerToTtgir(mlir::ModuleOp module, const Target &target);
+
+/// Widens the operands and accumulators of dots for which the target has no instruction.
+void legalizeDots(tt::FuncOp kernel, const Target &target);
+/// Gives every tile a layout, and converts between layouts where an op needs another.
+void assignLayouts(tt::FuncOp kernel, const Target &target);
+/// Returns the bytes of shared memory that the kernel needs.
+int allocateSharedMemory(tt::FuncOp kernel, const Target &target);
+/// Adds a barrier wherever a thread could otherwise overtake another's access to the same memory.
+void insertBarriers(tt::FuncOp kernel, const Target &target);
+
+} // namespace tilescope::gpu

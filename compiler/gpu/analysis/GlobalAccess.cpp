@@ -1,0 +1,87 @@
+#include "compiler/gpu/analysis/GlobalAccess.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace tilescope::gpu {
+namespace {
+
+constexpr int vectorBytes = 16;
+constexpr int sectorBytes = 32;
+constexpr int lineBytes = 128;
+
+} // namespace
+
+bool isGlobalAccess(mlir::Operation *op) {
+  return llvm::isa<tt::LoadOp, tt::StoreOp, tt::AtomicRmwOp, tt::AtomicCasOp>(op);
+}
+
+mlir::Value maskOf(mlir::Operation *access) {
+  return llvm::TypeSwitch<mlir::Operation *, mlir::Value>(access)
+      .Case<tt::LoadOp, tt::StoreOp, tt::AtomicRmwOp>([](auto op) { return op.getMask(); })
+      .Default(mlir::Value());
+}
+
+GlobalAccess::GlobalAccess(mlir::Operation *op, const StrideAnalysis &analysis)
+    : pointer(analysis.of(pointerOf(op))), isLoad(llvm::isa<tt::LoadOp>(op)),
+      elementBytes(tt::elementBytes(tt::pointeeTypeOf(pointerOf(op).getType()))),
+      maxBytes(llvm::isa<tt::LoadOp, tt::StoreOp>(op) ? vectorBytes : elementBytes),
+      maskConstant(maskOf(op) ? analysis.of(maskOf(op)).constantBits() : ~Index(0)),
+      repeated(isLoad ? analysis.of(op->getResult(0)).constantBits() & pointer.constantBits() : 0) {
+}
+
+llvm::SmallVector<Index> GlobalAccess::vectorBits(Index registers) const {
+  llvm::SmallVector<Index> candidates = bitsOf(registers & maskConstant);
+  llvm::SmallVector<Index> bits;
+  for (int bytes = elementBytes; bytes < maxBytes; bytes *= 2) {
+    auto *next =
+        llvm::find_if(candidates, [&](Index bit) { return pointer.step(bit).value == bytes; });
+    if (next == candidates.end())
+      break;
+    bits.push_back(*next);
+  }
+  while (!bits.empty() && pointer.zeros(unionOf(bits)) < log2Of(elementBytes << bits.size()))
+    bits.pop_back();
+  return bits;
+}
+
+LinearLayout GlobalAccess::coalescedLayout(int numWarps) const {
+  int bits = static_cast<int>(pointer.steps.size());
+  llvm::SmallVector<Index> vector = vectorBits(lowBits(bits));
+  // Work for every thread comes before wide vectors.
+  int spare = std::max(bits - laneBits - log2Of(numWarps), 0);
+  vector.truncate(std::min<size_t>(vector.size(), spare));
+
+  auto distance = [&](Index bit) {
+    constexpr int64_t far = std::numeric_limits<int64_t>::max();
+    std::optional<int64_t> step = pointer.step(bit).value;
+    return !step ? far - 1 : *step == 0 ? far : std::abs(*step);
+  };
+  llvm::SmallVector<Index> order = bitsOf(lowBits(bits) & ~unionOf(vector));
+  std::ranges::sort(order, {}, [&](Index bit) { return std::pair(distance(bit), bit); });
+  return LinearLayout::spreading(bits, numWarps, order);
+}
+
+int64_t GlobalAccess::cost(const LinearLayout &layout) const {
+  auto blocksTouched = [&](int bytes) {
+    return int64_t(1) << llvm::count_if(layout.lanes(), [&](Index bit) {
+             return bit && std::abs(pointer.step(bit).value.value_or(bytes)) >= bytes;
+           });
+  };
+  Index registers = layout.registerMask() & ~repeated;
+  int64_t instructions = int64_t(1) << (std::popcount(registers) - vectorBits(registers).size());
+  // L1 serves a load one line at a time and keeps the sectors. Writes go on to L2, by sector.
+  int64_t sectors = blocksTouched(sectorBytes);
+  int64_t each = 1 + blocksTouched(lineBytes) + (isLoad ? sectors / 4 : sectors);
+  int warps = isLoad ? layout.numWarps() : 1 << std::popcount(unionOf(layout.warps()));
+  return warps * instructions * each;
+}
+
+int64_t conversionCost(mlir::Type tile, const LinearLayout &from, const LinearLayout &to) {
+  if (from == to)
+    return 0;
+  constexpr int barrierCost = 8;
+  int64_t bytes = int64_t(from.registerCount() + to.registerCount()) * tt::elementBytes(tile);
+  return from.numWarps() * (barrierCost + bytes * warpSize / lineBytes * 3 / 2);
+}
+
+} // namespace tilescope::gpu

@@ -1,0 +1,42 @@
+#pragma once
+
+// Loads, stores and atomics: which vectors a layout allows them, and which layout suits them.
+
+#include "compiler/gpu/analysis/Strides.h"
+#include "compiler/gpu/layout/LinearLayout.h"
+
+namespace tilescope::gpu {
+
+bool isGlobalAccess(mlir::Operation *op);
+/// The pointer is the first operand of each.
+inline mlir::Value pointerOf(mlir::Operation *access) { return access->getOperand(0); }
+/// Null if there is none.
+mlir::Value maskOf(mlir::Operation *access);
+
+class GlobalAccess {
+public:
+  GlobalAccess(mlir::Operation *op, const StrideAnalysis &analysis);
+
+  /// The bits among `registers` that make one aligned vector under one mask, in memory order.
+  llvm::SmallVector<Index> vectorBits(Index registers) const;
+  /// The bits along which a load gives the same value, and so is done once.
+  Index repeatedBits() const { return repeated; }
+
+  /// Vectors in registers, neighbouring vectors in neighbouring lanes.
+  LinearLayout coalescedLayout(int numWarps) const;
+  /// Roughly the cycles that the access takes from the memory system, for all warps.
+  int64_t cost(const LinearLayout &layout) const;
+
+private:
+  const Strides &pointer;
+  bool isLoad;
+  int elementBytes;
+  int maxBytes;
+  Index maskConstant;
+  Index repeated;
+};
+
+/// On the scale of `GlobalAccess::cost`.
+int64_t conversionCost(mlir::Type tile, const LinearLayout &from, const LinearLayout &to);
+
+} // namespace tilescope::gpu

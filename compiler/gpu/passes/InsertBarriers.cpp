@@ -1,0 +1,160 @@
+// Walks the kernel with the set of accesses made since the last barrier, and adds a barrier before
+// any access that conflicts with one of them.
+//
+// Global memory is covered too. A program's statements run in order as far as its author can tell,
+// but the thread that loads an element need not be the one that stored it.
+
+#include "compiler/dialects/Shapes.h"
+#include "compiler/gpu/Passes.h"
+#include "compiler/gpu/analysis/GlobalAccess.h"
+#include "compiler/gpu/analysis/SharedUse.h"
+#include "compiler/gpu/analysis/ValueFlow.h"
+#include "compiler/gpu/layout/Encodings.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace tilescope::gpu {
+namespace {
+
+using mlir::Operation;
+
+/// The ops whose last access may not have finished in every thread.
+using Pending = llvm::SmallSetVector<Operation *, 8>;
+
+tt::Order orderOf(Operation *op) {
+  return llvm::TypeSwitch<Operation *, tt::Order>(op)
+      .Case<tt::AtomicRmwOp, tt::AtomicCasOp>([](auto atomic) { return atomic.getSem(); })
+      .Default(tt::Order::Relaxed);
+}
+
+/// Two loads, or two updates of one kind whose results nobody reads.
+bool commute(Operation *a, Operation *b) {
+  auto first = llvm::dyn_cast<tt::AtomicRmwOp>(a), second = llvm::dyn_cast<tt::AtomicRmwOp>(b);
+  if (!first || !second)
+    return llvm::isa<tt::LoadOp>(a) && llvm::isa<tt::LoadOp>(b);
+  return first.use_empty() && second.use_empty() && first.getAtomicRmwOp() != tt::Rmw::Exch &&
+         first.getAtomicRmwOp() == second.getAtomicRmwOp();
+}
+
+class BarrierInserter {
+public:
+  BarrierInserter(tt::FuncOp kernel, int numWarps) : numWarps(numWarps) {
+    kernel.walk([&](Operation *op) {
+      if (isGlobalAccess(op))
+        arrays[op] = parametersBehind(pointerOf(op));
+      if (int bytes = sharedBytesOf(op, numWarps))
+        ranges[op] = {sharedOffsetOf(op), sharedOffsetOf(op) + bytes};
+      if (auto load = llvm::dyn_cast<ttg::LocalLoadOp>(op)) {
+        Range range = ranges.at(load.getSrc().getDefiningOp());
+        ranges[op] = range;
+      }
+    });
+  }
+
+  void visit(mlir::Block &block, Pending &pending) {
+    for (Operation &op : block) {
+      if (llvm::isa<tt::BarrierOp>(op))
+        pending.clear();
+      else if (llvm::isa<mlir::scf::IfOp>(op))
+        visitBranches(&op, pending);
+      else if (llvm::isa<mlir::LoopLikeOpInterface>(op))
+        visitLoop(&op, pending);
+      else if (arrays.contains(&op) || ranges.contains(&op))
+        visitAccess(&op, pending);
+    }
+  }
+
+private:
+  struct Range {
+    int begin;
+    int end;
+  };
+
+  void visitBranches(Operation *branch, Pending &pending) {
+    Pending after;
+    for (mlir::Region &region : branch->getRegions()) {
+      Pending inside = pending;
+      for (mlir::Block &block : region)
+        visit(block, inside);
+      after.set_union(inside);
+    }
+    pending = std::move(after);
+  }
+
+  /// The loop may be left at its start, or after any of its regions.
+  void visitLoop(Operation *loop, Pending &pending) {
+    Pending leaving;
+    for (bool grew = true; grew;) {
+      Pending inside = pending;
+      for (mlir::Region &region : loop->getRegions()) {
+        visit(region.front(), inside);
+        leaving.set_union(inside);
+      }
+      grew = pending.set_union(inside);
+    }
+    pending.set_union(leaving);
+  }
+
+  void visitAccess(Operation *op, Pending &pending) {
+    auto conflicts = [&](Operation *earlier) {
+      return conflictInShared(earlier, op) || conflictInGlobal(earlier, op);
+    };
+    if (llvm::any_of(pending, conflicts)) {
+      mlir::OpBuilder builder(op);
+      tt::BarrierOp::create(builder, op->getLoc());
+      pending.clear();
+    }
+    // An exchange has a barrier of its own, between its writes and its reads.
+    if (ranges.contains(op) && !llvm::isa<ttg::LocalAllocOp, ttg::LocalLoadOp>(op))
+      pending.clear();
+    pending.insert(op);
+  }
+
+  bool conflictInShared(Operation *earlier, Operation *later) const {
+    auto first = ranges.find(earlier), second = ranges.find(later);
+    if (first == ranges.end() || second == ranges.end())
+      return false;
+    bool bothRead = !llvm::isa<ttg::LocalAllocOp>(earlier) && llvm::isa<ttg::LocalLoadOp>(later);
+    return !bothRead && first->second.begin < second->second.end &&
+           second->second.begin < first->second.end;
+  }
+
+  bool conflictInGlobal(Operation *earlier, Operation *later) const {
+    auto first = arrays.find(earlier), second = arrays.find(later);
+    if (first == arrays.end() || second == arrays.end() || earlier == later)
+      return false;
+    // One thread takes or releases a lock for the whole program.
+    auto isLock = [](Operation *op, tt::Order side) {
+      return !isTile(pointerOf(op).getType()) &&
+             (orderOf(op) == side || orderOf(op) == tt::Order::AcqRel);
+    };
+    bool scalars = !isTile(pointerOf(earlier).getType()) && !isTile(pointerOf(later).getType());
+    bool oneThread = scalars && !llvm::isa<tt::LoadOp>(earlier) && !llvm::isa<tt::LoadOp>(later);
+    if (oneThread)
+      return false;
+    if (isLock(later, tt::Order::Release) ||
+        (isLock(earlier, tt::Order::Acquire) && !ranges.contains(earlier)))
+      return true;
+    if (commute(earlier, later))
+      return false;
+    bool sameThreads = pointerOf(earlier) == pointerOf(later) &&
+                       !layoutOf(pointerOf(later).getType(), numWarps).copyMask();
+    return !sameThreads && llvm::any_of(first->second, [&](int parameter) {
+      return llvm::is_contained(second->second, parameter);
+    });
+  }
+
+  int numWarps;
+  /// The parameters that each access to global memory may reach.
+  llvm::DenseMap<Operation *, llvm::SmallVector<int>> arrays;
+  llvm::DenseMap<Operation *, Range> ranges;
+};
+
+} // namespace
+
+void insertBarriers(tt::FuncOp kernel, const Target &target) {
+  Pending pending;
+  BarrierInserter(kernel, target.numWarps).visit(*kernel.getBody(), pending);
+}
+
+} // namespace tilescope::gpu
