@@ -1,0 +1,75 @@
+#include "compiler/codegen/Assembler.h"
+
+#include "compiler/codegen/Toolkit.h"
+#include "compiler/support/Diagnostic.h"
+#include "compiler/support/Files.h"
+#include "compiler/support/Format.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
+
+#include <fstream>
+
+namespace tilescope::codegen {
+namespace {
+
+class ScratchFolder {
+public:
+  ScratchFolder() {
+    if (std::error_code failure = llvm::sys::fs::createUniqueDirectory("tilescope", path))
+      throw Error(rules::environment, {}, "cannot make a temporary folder: " + failure.message());
+  }
+  ScratchFolder(const ScratchFolder &) = delete;
+  ScratchFolder &operator=(const ScratchFolder &) = delete;
+  ~ScratchFolder() { std::ignore = llvm::sys::fs::remove_directories(path); }
+
+  std::string file(const char *name) const { return (path + "/" + name).str(); }
+
+  std::string write(const char *name, const std::string &content) const {
+    if (!(std::ofstream(file(name), std::ios::binary) << content << std::flush))
+      throw Error(rules::environment, {}, "cannot write " + file(name));
+    return file(name);
+  }
+
+  /// Returns what the tool printed.
+  std::string run(ToolkitPart tool, llvm::SmallVector<llvm::StringRef> arguments) const {
+    std::string program = findToolkitPart(tool), log = file("log"), problem;
+    arguments.insert(arguments.begin(), program);
+    int status = llvm::sys::ExecuteAndWait(program, arguments, std::nullopt,
+                                           {llvm::StringRef(), log, log}, 0, 0, &problem);
+    std::string output = llvm::sys::fs::exists(log) ? readFile(log) : "";
+    if (status != 0)
+      throw Error(rules::environment, {},
+                  format("{0} failed: {1}", program, llvm::StringRef(problem + output).trim()));
+    return output;
+  }
+
+private:
+  llvm::SmallString<64> path;
+};
+
+int numberBefore(llvm::StringRef log, const std::string &words) {
+  llvm::SmallVector<llvm::StringRef> groups;
+  return llvm::Regex("([0-9]+) " + words).match(log, &groups) ? std::stoi(groups[1].str()) : 0;
+}
+
+} // namespace
+
+void runPtxas(GpuKernel &kernel) {
+  ScratchFolder folder;
+  std::string cubin = folder.file("kernel.cubin");
+  std::string log = folder.run(ToolkitPart::Ptxas, {"--verbose", "--gpu-name", kernel.arch, "-o",
+                                                    cubin, folder.write("kernel.ptx", kernel.ptx)});
+  kernel.cubin = readFile(cubin);
+  kernel.registers = numberBefore(log, "registers");
+  kernel.spillBytes = numberBefore(log, "bytes spill stores");
+}
+
+std::string disassemble(const std::string &cubin) {
+  ScratchFolder folder;
+  return folder.run(ToolkitPart::Nvdisasm, {"--print-code", folder.write("kernel.cubin", cubin)});
+}
+
+} // namespace tilescope::codegen

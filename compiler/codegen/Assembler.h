@@ -1,0 +1,14 @@
+#pragma once
+
+// NVIDIA's tools, run as child processes.
+
+#include "compiler/codegen/GpuKernel.h"
+
+namespace tilescope::codegen {
+
+/// Runs ptxas on the kernel's PTX, and fills in its cubin, registers and spills.
+void runPtxas(GpuKernel &kernel);
+
+std::string disassemble(const std::string &cubin);
+
+} // namespace tilescope::codegen

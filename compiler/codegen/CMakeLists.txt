@@ -1,0 +1,1 @@
+tilescope_library(codegen DEPENDS ts_gpu ts_lowering)

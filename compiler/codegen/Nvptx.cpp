@@ -1,0 +1,118 @@
+#include "compiler/codegen/Nvptx.h"
+
+#include "compiler/support/Diagnostic.h"
+
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+
+#include <map>
+#include <mutex>
+
+namespace tilescope::codegen {
+namespace {
+
+constexpr llvm::StringLiteral pipeline = "nvvm-reflect,always-inline,globaldce,"
+                                         "function(adce,sroa,early-cse,instcombine<no-verify-"
+                                         "fixpoint>,simplifycfg,loop-mssa(licm),adce)";
+
+/// The oldest PTX that has all that we emit: 8.4, of CUDA 12.4, brought mma.sync on fp8.
+std::string ptxFeature(const gpu::Target &target) {
+  return target.capability < 100 ? "+ptx84" : "+ptx88";
+}
+
+const llvm::Target &nvptxTarget(const llvm::Triple &triple) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+    // Addresses in shared memory take 32 bits.
+    llvm::cl::getRegisteredOptions()["nvptx-short-ptr"]->addOccurrence(0, "", "true");
+  });
+  std::string problem;
+  return *llvm::TargetRegistry::lookupTarget(triple, problem);
+}
+
+llvm::TargetMachine &machineFor(const gpu::Target &target) {
+  thread_local std::map<int, std::unique_ptr<llvm::TargetMachine>> machines;
+  std::unique_ptr<llvm::TargetMachine> &machine = machines[target.capability];
+  if (!machine) {
+    llvm::Triple triple("nvptx64-nvidia-cuda");
+    llvm::TargetOptions options;
+    options.AllowFPOpFusion = llvm::FPOpFusion::Fast;
+    machine.reset(nvptxTarget(triple).createTargetMachine(triple, target.arch(), ptxFeature(target),
+                                                          options, std::nullopt, std::nullopt,
+                                                          llvm::CodeGenOptLevel::Less));
+  }
+  return *machine;
+}
+
+/// Without a handler, LLVM ends the process at an error.
+struct ErrorCollector : llvm::DiagnosticHandler {
+  bool handleDiagnostics(const llvm::DiagnosticInfo &info) override {
+    if (info.getSeverity() == llvm::DS_Error) {
+      llvm::raw_string_ostream out(text);
+      llvm::DiagnosticPrinterRawOStream printer(out);
+      info.print(printer);
+    }
+    return true;
+  }
+
+  std::string text;
+};
+
+} // namespace
+
+std::unique_ptr<llvm::Module> makeNvptxModule(llvm::LLVMContext &context, llvm::StringRef name,
+                                              const gpu::Target &target) {
+  context.setDiagnosticHandler(std::make_unique<ErrorCollector>());
+  auto module = std::make_unique<llvm::Module>(name, context);
+  module->setTargetTriple(machineFor(target).getTargetTriple());
+  module->setDataLayout(machineFor(target).createDataLayout());
+  // libdevice flushes subnormal numbers, as it does under Triton.
+  module->addModuleFlag(llvm::Module::Override, "nvvm-reflect-ftz", 1);
+  return module;
+}
+
+void optimize(llvm::Module &module, const gpu::Target &target) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager callGraphs;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machineFor(target));
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraphs);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraphs, modules);
+
+  std::string problem;
+  llvm::raw_string_ostream out(problem);
+  if (llvm::verifyModule(module, &out))
+    throw Error(rules::internal, {}, "the generated LLVM IR is not valid: " + problem);
+  llvm::ModulePassManager passes;
+  llvm::cantFail(builder.parsePassPipeline(passes, pipeline));
+  passes.run(module, modules);
+}
+
+std::string compileToPtx(llvm::Module &module, const gpu::Target &target) {
+  llvm::SmallString<0> text;
+  llvm::raw_svector_ostream out(text);
+  llvm::legacy::PassManager passes;
+  machineFor(target).addPassesToEmitFile(passes, out, nullptr, llvm::CodeGenFileType::AssemblyFile);
+  passes.run(module);
+  auto *errors = static_cast<const ErrorCollector *>(module.getContext().getDiagHandlerPtr());
+  if (!errors->text.empty())
+    throw Error(rules::internal, {}, "LLVM cannot compile the kernel: " + errors->text);
+  return text.str().str();
+}
+
+} // namespace tilescope::codegen

@@ -1,0 +1,169 @@
+#include "compiler/codegen/emit/Emitter.h"
+
+#include "compiler/gpu/analysis/GlobalAccess.h"
+#include "compiler/gpu/analysis/ShapeOps.h"
+#include "compiler/gpu/layout/Encodings.h"
+#include "compiler/support/Diagnostic.h"
+#include "compiler/support/Format.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+
+#include <map>
+
+namespace tilescope::codegen {
+
+using llvm::Value;
+
+namespace {
+
+void emitConstant(Emitter &e, mlir::arith::ConstantOp op) {
+  mlir::Attribute value = op.getValue();
+  if (auto tile = llvm::dyn_cast<mlir::SplatElementsAttr>(value))
+    value = tile.getSplatValue<mlir::Attribute>();
+  auto real = llvm::dyn_cast<mlir::FloatAttr>(value);
+  if (!real && !llvm::isa<mlir::IntegerAttr>(value))
+    Emitter::refuse(op, "this constant cannot be compiled");
+  llvm::APInt bits =
+      real ? real.getValue().bitcastToAPInt() : llvm::cast<mlir::IntegerAttr>(value).getValue();
+  e.bind(op.getResult(), Registers(e.layoutOf(op).registerCount(),
+                                   e.CreateBitCast(e.getInt(bits), e.elementTypeOf(op.getType()))));
+}
+
+void emitRange(Emitter &e, tt::MakeRangeOp op) {
+  LinearLayout layout = e.layoutOf(op);
+  Value *first = e.mapThread(layout.threads);
+  Registers registers;
+  for (int reg = 0; reg < layout.registerCount(); ++reg)
+    registers.push_back(e.CreateNSWAdd(first, e.getInt32(op.getStart() + layout.indexOf(reg))));
+  e.bind(op.getResult(), std::move(registers));
+}
+
+} // namespace
+
+Emitter::Emitter(tt::FuncOp kernel, const gpu::Target &target, LlvmKernel &output)
+    : Builder(*output.module), target(target), strides(kernel), output(output) {
+  // Products and sums may fuse, as they do in Triton.
+  llvm::FastMathFlags flags;
+  flags.setAllowContract();
+  setFastMathFlags(flags);
+}
+
+void Emitter::refuse(mlir::Operation *op, const std::string &message) {
+  throw Error(rules::unsupported, originOf(op->getLoc()).span(), message);
+}
+
+void Emitter::locate(mlir::Location location) {
+  auto [entry, isNew] = debugLocations.try_emplace(location);
+  if (isNew) {
+    output.origins.push_back(originOf(location));
+    entry->second =
+        llvm::DILocation::get(getContext(), output.origins.size(), 0, function->getSubprogram());
+  }
+  SetCurrentDebugLocation(entry->second);
+}
+
+void Emitter::emit(mlir::Operation *op) {
+  if (gpu::isGlobalAccess(op))
+    return emitGlobalAccess(*this, op);
+  if (std::optional<BitMap> source = gpu::sourceMapOf(op))
+    return emitShapeOp(*this, op, *source);
+  auto readGrid = [&](auto read, llvm::StringRef name) {
+    bind(read.getResult(), {nvvm("read.ptx.sreg." + name + "." + stringifyEnum(read.getAxis()))});
+  };
+  llvm::TypeSwitch<mlir::Operation *>(op)
+      .Case([&](mlir::arith::ConstantOp constant) { emitConstant(*this, constant); })
+      .Case([&](tt::MakeRangeOp range) { emitRange(*this, range); })
+      .Case([&](tt::ProgramIdOp read) { readGrid(read, "ctaid"); })
+      .Case([&](tt::NumProgramsOp read) { readGrid(read, "nctaid"); })
+      .Case([&](tt::BarrierOp) { barrier(); })
+      .Case([&](tt::ReduceOp reduce) { emitReduce(*this, reduce); })
+      .Case([&](tt::ScanOp scan) { emitScan(*this, scan); })
+      .Case([&](tt::DotOp dot) { emitDot(*this, dot); })
+      .Case<ttg::ConvertLayoutOp, ttg::LocalAllocOp, ttg::LocalLoadOp>(
+          [&](auto) { emitSharedOp(*this, op); })
+      .Case<mlir::scf::ForOp, mlir::scf::WhileOp, mlir::scf::IfOp>(
+          [&](auto) { emitControlFlow(*this, op); })
+      .Default([&](mlir::Operation *) { emitElementwise(*this, op); });
+}
+
+llvm::SmallVector<Registers> Emitter::emitBlock(mlir::Block &block,
+                                                llvm::ArrayRef<Registers> arguments) {
+  llvm::DebugLoc outer = getCurrentDebugLocation();
+  bind(block.getArguments(), arguments);
+  for (mlir::Operation &op : block.without_terminator()) {
+    locate(op.getLoc());
+    emit(&op);
+  }
+  SetCurrentDebugLocation(outer);
+  return of(block.getTerminator()->getOperands());
+}
+
+Registers Emitter::combine(mlir::Operation *op, const Registers &earlier, const Registers &later) {
+  Registers both = earlier;
+  both.append(later);
+  return transposed(emitBlock(op->getRegion(0).front(), transposed({both}))).front();
+}
+
+llvm::SmallVector<Registers> Emitter::of(mlir::ValueRange range) const {
+  return llvm::map_to_vector(range, [&](mlir::Value value) { return of(value); });
+}
+
+void Emitter::bind(mlir::ValueRange range, llvm::ArrayRef<Registers> registers) {
+  for (auto [value, list] : llvm::zip_equal(range, registers))
+    bind(value, list);
+}
+
+llvm::Type *Emitter::elementTypeOf(mlir::Type type) {
+  mlir::Type element = mlir::getElementTypeOrSelf(type);
+  if (llvm::isa<tt::PointerType>(element))
+    return getPtrTy(globalSpace);
+  if (element.isInteger() || tt::hasFp8Elements(element))
+    return getIntNTy(element.getIntOrFloatBitWidth());
+  return element.isF16()    ? getHalfTy()
+         : element.isBF16() ? getBFloatTy()
+         : element.isF32()  ? getFloatTy()
+                            : getDoubleTy();
+}
+
+LinearLayout Emitter::layoutOf(mlir::Value value) const {
+  return gpu::layoutOf(value.getType(), target.numWarps);
+}
+
+Value *Emitter::mapThread(llvm::ArrayRef<Index> images) {
+  // Bits that move the same distance move together.
+  std::map<int, Index> byDistance;
+  for (auto [position, image] : llvm::enumerate(images))
+    for (Index bit : gpu::bitsOf(image))
+      byDistance[gpu::log2Of(bit) - static_cast<int>(position)] |= bit;
+  Value *result = nullptr;
+  Index covered = 0;
+  for (auto [distance, bits] : byDistance) {
+    Value *moved = distance >= 0 ? CreateShl(threadId, distance) : CreateLShr(threadId, -distance);
+    Value *part = CreateAnd(moved, bits);
+    result = !result          ? part
+             : covered & bits ? CreateXor(result, part)
+                              : CreateOr(result, part, "", /*IsDisjoint=*/true);
+    covered |= bits;
+  }
+  return result ? result : getInt32(0);
+}
+
+Value *Emitter::holdsBit(const LinearLayout &layout, Index bit) {
+  size_t position = llvm::find(layout.threads, bit) - layout.threads.begin();
+  return CreateIsNotNull(CreateAnd(threadId, uint64_t(1) << position));
+}
+
+Value *Emitter::holdsFirstCopy(const LinearLayout &layout) {
+  return layout.copyMask() ? CreateIsNull(CreateAnd(threadId, layout.copyMask())) : nullptr;
+}
+
+llvm::SmallVector<Registers> transposed(llvm::ArrayRef<Registers> lists) {
+  llvm::SmallVector<Registers> result(lists.front().size());
+  for (const Registers &list : lists)
+    for (auto [tuple, value] : llvm::zip_equal(result, list))
+      tuple.push_back(value);
+  return result;
+}
+
+} // namespace tilescope::codegen

@@ -1,0 +1,76 @@
+#pragma once
+
+// Turns TTGIR into the LLVM IR of one thread. Each family of ops has a file in this folder.
+
+#include "compiler/codegen/EmitLlvm.h"
+#include "compiler/codegen/emit/Builder.h"
+#include "compiler/dialects/ttg/Ttg.h"
+#include "compiler/gpu/analysis/Exchange.h"
+#include "compiler/gpu/analysis/Strides.h"
+
+namespace tilescope::codegen {
+
+using gpu::BitMap;
+using gpu::Index;
+using gpu::LinearLayout;
+
+class Emitter : public Builder {
+public:
+  Emitter(tt::FuncOp kernel, const gpu::Target &target, LlvmKernel &output);
+
+  /// Emits the ops of `block`, and returns the operands of its terminator.
+  llvm::SmallVector<Registers> emitBlock(mlir::Block &block, llvm::ArrayRef<Registers> arguments);
+  /// Emits the block of a reduction or a scan once, for two tuples of scalars.
+  Registers combine(mlir::Operation *op, const Registers &earlier, const Registers &later);
+
+  /// The reference lasts until the next `bind`.
+  const Registers &of(mlir::Value value) const { return values.find(value)->second; }
+  llvm::SmallVector<Registers> of(mlir::ValueRange range) const;
+  void bind(mlir::Value value, Registers registers) { values[value] = std::move(registers); }
+  void bind(mlir::ValueRange range, llvm::ArrayRef<Registers> registers);
+
+  /// fp8 is i8 in LLVM.
+  llvm::Type *elementTypeOf(mlir::Type type);
+  LinearLayout layoutOf(mlir::Value value) const;
+
+  /// The XOR of the `images` of the bits that are set in this thread's number.
+  llvm::Value *mapThread(llvm::ArrayRef<Index> images);
+  /// Whether this thread's elements have `bit` set in their index, for a lane or warp bit.
+  llvm::Value *holdsBit(const LinearLayout &layout, Index bit);
+  /// Whether this thread has the first copy of its elements; null if there are no copies.
+  llvm::Value *holdsFirstCopy(const LinearLayout &layout);
+
+  [[noreturn]] static void refuse(mlir::Operation *op, const std::string &message);
+
+  const gpu::Target &target;
+  const gpu::StrideAnalysis strides;
+  LlvmKernel &output;
+  llvm::Function *function = nullptr;
+  llvm::Value *threadId = nullptr;
+
+private:
+  void emit(mlir::Operation *op);
+  void locate(mlir::Location location);
+
+  llvm::DenseMap<mlir::Value, Registers> values;
+  llvm::DenseMap<mlir::Location, llvm::DebugLoc> debugLocations;
+};
+
+void emitControlFlow(Emitter &e, mlir::Operation *op);
+void emitElementwise(Emitter &e, mlir::Operation *op);
+void emitShapeOp(Emitter &e, mlir::Operation *op, const BitMap &source);
+void emitGlobalAccess(Emitter &e, mlir::Operation *op);
+void emitSharedOp(Emitter &e, mlir::Operation *op);
+void emitReduce(Emitter &e, tt::ReduceOp op);
+void emitScan(Emitter &e, tt::ScanOp op);
+void emitDot(Emitter &e, tt::DotOp op);
+
+/// Passes `tiles` through the shared memory of `op`.
+llvm::SmallVector<Registers> emitExchange(Emitter &e, mlir::Operation *op,
+                                          const gpu::Exchange &exchange,
+                                          llvm::ArrayRef<Registers> tiles);
+
+/// From one list of registers for each tile to one tuple for each register, and back.
+llvm::SmallVector<Registers> transposed(llvm::ArrayRef<Registers> lists);
+
+} // namespace tilescope::codegen
