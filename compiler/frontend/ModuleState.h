@@ -6,7 +6,7 @@
 #include "compiler/frontend/python/Evaluator.h"
 #include "compiler/frontend/triton/Package.h"
 
-#include <deque>
+#include <map>
 
 namespace tilescope::frontend {
 
@@ -25,7 +25,7 @@ struct ModuleState {
   SourceFile file;
   syntax::Tree tree;
   /// The trees of `evaluateText`, which values may point into.
-  std::deque<syntax::Tree> expressions;
+  std::map<std::string, syntax::Tree> expressions;
   World world;
   triton::Package triton{world};
   /// For host code. From outside an evaluation, wrap each use in `evaluator.attempt`.

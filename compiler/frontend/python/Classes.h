@@ -71,7 +71,8 @@ public:
 /// A class member that says how it binds.
 class Descriptor : public Object {
 public:
-  enum class Binding { Method, ClassMethod, StaticMethod, Property };
+  /// A `Factory` makes the default of a dataclass's field.
+  enum class Binding { Method, ClassMethod, StaticMethod, Property, Factory };
 
   Descriptor(Binding binding, Value function) : binding(binding), function(std::move(function)) {}
 

@@ -40,6 +40,8 @@ public:
   /// an exception escapes. All attempts together have a budget too; once it is spent, each gets
   /// only enough for a short function.
   Value attempt(llvm::function_ref<Value()> work);
+  /// Makes the budget of all attempts whole again, for a new request.
+  void renewBudget();
   Value evaluateIn(Scope &scope, const syntax::Expr &expr);
   /// Runs one `def`, decorators included, and gives what it binds, without binding it.
   Value defineIn(Scope &scope, const syntax::FunctionDef &definition);
@@ -62,6 +64,9 @@ public:
   Value callFunction(Function &function, const Arguments &args);
   /// What a call of something unknown does: it may call the functions that it is handed.
   Value callUnknown(const Arguments &args);
+
+  /// A name as code in `scope` sees it, short of the builtins.
+  std::optional<Value> findName(Scope &scope, std::string_view name);
 
   /// Raises a Python exception: `return evaluator.fail("KeyError", ...)`. Throws if the evaluator
   /// is strict or an `except` awaits it, and otherwise gives unknown.
@@ -101,12 +106,17 @@ protected:
   /// One operand for each parameter. What is missing is unknown, unless the evaluator is strict.
   std::vector<Operand> bindArguments(const Function &function, const Arguments &args);
 
-  int64_t stepsLeft = 0;
+  static constexpr int64_t stepsPerAttempt = 200'000;
+  int64_t stepsLeft = stepsPerAttempt;
+  Span current;
 
 private:
   struct Frame {
     Scope *scope = nullptr;
     Function *function = nullptr;
+    Frame *caller = nullptr;
+    /// The class whose body this is.
+    Object *owner = nullptr;
     /// Merged from every `return` that may have run.
     std::optional<Value> result;
     class List *yielded = nullptr;
@@ -143,8 +153,8 @@ private:
   // ControlFlow.cpp
   Flow branch(std::optional<bool> condition, llvm::function_ref<Flow()> ifTrue,
               llvm::function_ref<Flow()> ifFalse);
-  Flow loop(llvm::function_ref<std::optional<bool>(bool)> advance, syntax::Block body,
-            syntax::Block orElse);
+  Flow loop(const syntax::Stmt &node, llvm::function_ref<std::optional<bool>()> advance,
+            syntax::Block body, syntax::Block orElse);
   Flow executeFor(const syntax::For &node);
   Flow executeMatch(const Value &subject, syntax::Nodes<syntax::MatchCase> cases);
   std::optional<bool> matches(const syntax::Pattern &pattern, const Value &subject);
@@ -163,7 +173,6 @@ private:
 
   bool isStrict;
   Frame *frame = nullptr;
-  Span current;
   int depth = 0;
   int callDepth = 0;
   int64_t stepsUsed = 0;

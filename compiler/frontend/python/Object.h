@@ -88,8 +88,8 @@ struct Scope : Object {
   llvm::StringMap<Value> variables;
   /// Where the names declared `global` or `nonlocal` live.
   llvm::StringMap<Scope *> declared;
-  /// `from x import *` named a module that is not known, so any name may be bound.
-  bool hasUnknownNames = false;
+  /// The modules of `from x import *`; null for one that is not known.
+  std::vector<Object *> starImports;
   bool isClassBody = false;
 };
 

@@ -1,0 +1,1 @@
+tilescope_library(frontend DEPENDS ts_dialects ts_syntax)

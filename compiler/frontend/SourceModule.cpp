@@ -1,0 +1,137 @@
+#include "compiler/frontend/ModuleState.h"
+#include "compiler/frontend/triton/Specialization.h"
+#include "compiler/support/Format.h"
+#include "compiler/syntax/Outline.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/Verifier.h"
+
+namespace tilescope::frontend {
+namespace {
+
+using Definitions = std::set<const syntax::FunctionDef *>;
+
+bool mentionsJit(const syntax::Expr *decorator) {
+  if (const auto *call = decorator->getIf<syntax::Call>())
+    return mentionsJit(call->func);
+  if (const auto *member = decorator->getIf<syntax::Attribute>())
+    return member->attr == "jit";
+  return decorator->is<syntax::Name>() && decorator->as<syntax::Name>().id == "jit";
+}
+
+/// Defines the jit functions under `node` that lie in code that was not followed.
+void defineUnreached(ModuleState &state, const syntax::Node &node, Scope &scope,
+                     const Definitions &reached) {
+  Scope *inner = &scope;
+  if (const auto *definition = node.getIf<syntax::FunctionDef>()) {
+    if (llvm::any_of(definition->decorators, mentionsJit)) {
+      if (!reached.contains(definition))
+        scope.variables.try_emplace(definition->name, state.evaluator.attempt([&] {
+          return state.evaluator.defineIn(scope, *definition);
+        }));
+      return;
+    }
+    // The variables of a function that never ran may be anything.
+    inner = &state.world.make<Scope>(&scope);
+    inner->starImports.push_back(nullptr);
+    for (const syntax::Parameter *parameter : definition->parameters)
+      inner->variables[parameter->name] = Value::unknown(std::string(parameter->name));
+  }
+  syntax::forEachChild(node, [&](std::string_view, const syntax::Node &child) {
+    bool isStatement = child.kind <= syntax::Kind::BrokenStmt;
+    if (isStatement || child.is<syntax::ExceptHandler>() || child.is<syntax::MatchCase>())
+      defineUnreached(state, child, *inner, reached);
+  });
+}
+
+void collectCallees(const syntax::Node &node, const Scope &scope, Definitions &callees) {
+  if (const auto *name = node.getIf<syntax::Name>())
+    if (const Value *value = scope.find(name->id))
+      if (auto *callee = triton::unwrap(*value).getIf<triton::JitFunction>())
+        callees.insert(&callee->definition());
+  syntax::forEachChild(node, [&](std::string_view, const syntax::Node &child) {
+    collectCallees(child, scope, callees);
+  });
+}
+
+ParameterInfo describeParameter(const ModuleState &state, const triton::JitParameter &parameter) {
+  ParameterInfo info{std::string(parameter.name()), parameter.node->nameSpan,
+                     parameter.isConstexpr};
+  if (parameter.defaultValue)
+    info.declared = state.argumentOf(*parameter.defaultValue);
+  if (!info.declared && parameter.isAnnotatedPointer)
+    info.declared = PointerArgument{*parameter.annotatedType};
+  else if (!info.declared && parameter.annotatedType)
+    info.declared = ScalarArgument{parameter.annotatedType};
+  return info;
+}
+
+/// Lists each definition once, in source order.
+void listKernels(ModuleState &state) {
+  Definitions seen;
+  for (triton::JitFunction *function : state.triton.functions)
+    seen.insert(&function->definition());
+  for (const syntax::Stmt *stmt : state.tree.body)
+    defineUnreached(state, *stmt, state.globals, seen);
+  seen.clear();
+  for (triton::JitFunction *function : state.triton.functions)
+    if (seen.insert(&function->definition()).second)
+      state.functions.push_back(function);
+  std::ranges::sort(state.functions, {},
+                    [](auto *function) { return function->definition().span; });
+
+  Definitions callees;
+  if (state.functions.size() > 1)
+    for (triton::JitFunction *function : state.functions)
+      for (const syntax::Stmt *stmt : function->definition().body)
+        collectCallees(*stmt, *function->function.closure, callees);
+  for (triton::JitFunction *function : state.functions) {
+    const syntax::FunctionDef &definition = function->definition();
+    KernelInfo &kernel = state.kernels.emplace_back(
+        KernelInfo{std::string(definition.name), definition.span, definition.nameSpan});
+    for (const triton::JitParameter &parameter : function->parameters)
+      kernel.parameters.push_back(describeParameter(state, parameter));
+    kernel.isHelper = callees.contains(&definition);
+  }
+}
+
+void verify(mlir::ModuleOp module, const Span &kernel) {
+  std::string problem;
+  mlir::ScopedDiagnosticHandler handler(
+      module.getContext(), [&](mlir::Diagnostic &diagnostic) { problem = diagnostic.str(); });
+  if (mlir::failed(mlir::verify(module)))
+    throw Error(rules::internal, kernel, "the typed IR of this kernel is not valid: " + problem);
+}
+
+} // namespace
+
+SourceModule::SourceModule(SourceFile file)
+    : state(std::make_unique<ModuleState>(std::move(file))) {
+  state->evaluator.runModule(state->tree.body, state->globals);
+  listKernels(*state);
+}
+
+SourceModule::~SourceModule() = default;
+
+const SourceFile &SourceModule::file() const { return state->file; }
+const syntax::Tree &SourceModule::tree() const { return state->tree; }
+const std::vector<Diagnostic> &SourceModule::syntaxErrors() const { return state->tree.errors; }
+const std::vector<KernelInfo> &SourceModule::kernels() const { return state->kernels; }
+
+TypedKernel SourceModule::type(mlir::MLIRContext &context, const KernelInfo &kernel,
+                               const Launch &launch, const TypingOptions &options) {
+  TypedKernel result;
+  try {
+    triton::specialize(*state, state->functionOf(kernel), launch, options, context, result);
+    verify(*result.module, kernel.nameSpan);
+    return result;
+  } catch (const Error &error) {
+    result.diagnostics.push_back(error.diagnostic);
+  } catch (const std::exception &error) {
+    result.diagnostics.push_back({Severity::Error, rules::internal, kernel.nameSpan, error.what()});
+  }
+  result.module = nullptr;
+  return result;
+}
+
+} // namespace tilescope::frontend

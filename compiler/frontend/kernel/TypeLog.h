@@ -1,0 +1,24 @@
+#pragma once
+
+#include "compiler/frontend/Frontend.h"
+#include "compiler/frontend/python/Value.h"
+
+#include "llvm/ADT/DenseSet.h"
+
+namespace tilescope::frontend {
+
+/// Fills one of a `TypedKernel`'s lists of types.
+class TypeLog {
+public:
+  explicit TypeLog(std::vector<TypedSpan> &entries) : entries(entries) {}
+
+  /// Does nothing if the place is listed with that type already. A place with no name is listed
+  /// only if it holds data, and not a module or a function.
+  void add(const Span &span, std::string_view name, const Value &value);
+
+private:
+  std::vector<TypedSpan> &entries;
+  llvm::DenseSet<uint64_t> seen;
+};
+
+} // namespace tilescope::frontend

@@ -1,0 +1,140 @@
+// `def`, `class` and `import`.
+
+#include "compiler/frontend/python/Classes.h"
+#include "compiler/frontend/python/Evaluator.h"
+#include "compiler/support/Format.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace tilescope::frontend {
+namespace {
+
+/// The names that a class body annotates; or, for an enum, those that it assigns.
+std::vector<std::string> fieldsIn(syntax::Block body, bool isEnum) {
+  std::vector<std::string> fields;
+  for (const syntax::Stmt *stmt : body) {
+    const syntax::Expr *target = nullptr;
+    if (const auto *annotated = stmt->getIf<syntax::AnnAssign>())
+      target = annotated->target;
+    else if (const auto *plain = stmt->getIf<syntax::Assign>(); plain && isEnum)
+      target = plain->targets.front();
+    if (target && target->is<syntax::Name>())
+      fields.emplace_back(target->as<syntax::Name>().id);
+  }
+  return fields;
+}
+
+void makeEnumMembers(World &world, Class &type) {
+  Value previous = 0;
+  for (const std::string &name : type.fields) {
+    Value &member = type.members[name];
+    if (member.unknownSource() == "enum.auto" && previous.asInt() < INT64_MAX)
+      member = previous.asInt().value_or(0) + 1;
+    previous = member;
+    if (type.form == Class::Form::IntEnum)
+      continue;
+    Instance &instance = world.make<Instance>(type);
+    instance.attributes = {{"name", Value(name)}, {"value", member}};
+    member = instance;
+  }
+}
+
+} // namespace
+
+Function &Evaluator::makeFunction(std::string_view name,
+                                  syntax::Nodes<syntax::Parameter> parameters) {
+  spend(4 + parameters.size());
+  Function &function = world.make<Function>();
+  function.name = name;
+  function.parameters = parameters;
+  function.closure = frame->scope->isClassBody ? frame->scope->parent : frame->scope;
+  for (const syntax::Parameter *parameter : parameters) {
+    function.defaults.emplace_back();
+    if (parameter->defaultValue)
+      function.defaults.back() = evaluate(*parameter->defaultValue);
+  }
+  return function;
+}
+
+Value Evaluator::decorate(syntax::Nodes<syntax::Expr> decorators, Value value) {
+  for (const syntax::Expr *node : llvm::reverse(decorators)) {
+    Visit visit(*this, *node);
+    // What cannot be followed is taken to leave the definition as it is.
+    if (Value decorator = evaluate(*node); !decorator.isUnknown())
+      if (Value decorated = call(decorator, {value}); !decorated.isUnknown())
+        value = decorated;
+  }
+  return value;
+}
+
+Value Evaluator::define(const syntax::FunctionDef &node) {
+  Function &function = makeFunction(node.name, node.parameters);
+  function.definition = &node;
+  function.owner = frame->owner;
+  return decorate(node.decorators, function);
+}
+
+Value Evaluator::define(const syntax::ClassDef &node) {
+  Class &type = world.make<Class>(std::string(node.name));
+  for (const syntax::Expr *base : node.bases)
+    type.inherit(evaluate(*base));
+  spend(type.ancestors.size() + type.fields.size());
+  Frame body{&world.make<Scope>(frame->scope), nullptr, frame, &type};
+  body.scope->isClassBody = true;
+  {
+    llvm::SaveAndRestore entered(frame, &body);
+    execute(node.body);
+  }
+  type.members = body.scope->variables;
+  bool isEnum = type.form == Class::Form::Enum || type.form == Class::Form::IntEnum;
+  for (std::string &field : fieldsIn(node.body, isEnum))
+    if (!llvm::is_contained(type.fields, field))
+      type.fields.push_back(std::move(field));
+  if (isEnum)
+    makeEnumMembers(world, type);
+  return decorate(node.decorators, type);
+}
+
+Value Evaluator::importModule(std::string_view name) {
+  if (Module *module = world.findModule(name))
+    return *module;
+  size_t dot = name.rfind('.');
+  if (dot == std::string_view::npos)
+    return Value::unknown(std::string(name));
+  Value parent = importModule(name.substr(0, dot));
+  std::optional<Value> member = findAttribute(parent, name.substr(dot + 1));
+  if (!member)
+    fail("ModuleNotFoundError", format("there is no module {0}", name));
+  return member && member->getIf<Module>() ? *member : Value::unknown(std::string(name));
+}
+
+void Evaluator::executeImport(const syntax::Import &node) {
+  for (const syntax::Alias *alias : node.names) {
+    Value module = importModule(alias->name);
+    std::string_view top = alias->name.substr(0, alias->name.find('.'));
+    if (alias->asName.empty())
+      bind(top, importModule(top));
+    else
+      bind(alias->asName, module);
+  }
+}
+
+void Evaluator::executeImportFrom(const syntax::ImportFrom &node) {
+  std::string path = std::string(node.level, '.') + std::string(node.module);
+  Value module = node.level > 0 ? Value() : importModule(path);
+  auto *known = module.getIf<Module>();
+  for (const syntax::Alias *alias : node.names) {
+    if (alias->name == "*") {
+      frame->scope->starImports.push_back(known);
+      continue;
+    }
+    std::optional<Value> member = findAttribute(module, alias->name);
+    if (!member)
+      fail("ImportError", format("{0} has no name `{1}`", path, alias->name));
+    if (!member || member->isUnknown())
+      member = Value::unknown(format("{0}.{1}", llvm::StringRef(path).rtrim('.'), alias->name));
+    bind(alias->asName.empty() ? alias->name : alias->asName, *member);
+  }
+}
+
+} // namespace tilescope::frontend

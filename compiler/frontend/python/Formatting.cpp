@@ -1,0 +1,211 @@
+#include "compiler/frontend/python/Formatting.h"
+
+#include "compiler/frontend/python/Containers.h"
+
+#include <charconv>
+
+namespace tilescope::frontend {
+namespace {
+
+std::string floatRepr(double number) {
+  if (std::isnan(number))
+    return "nan";
+  bool isPlain = number == 0 || (std::abs(number) >= 1e-4 && std::abs(number) < 1e16);
+  std::array<char, 64> buffer{};
+  char *end = std::to_chars(buffer.begin(), buffer.end(), number,
+                            isPlain ? std::chars_format::fixed : std::chars_format::scientific)
+                  .ptr;
+  std::string text(buffer.data(), end);
+  return isPlain && text.find('.') == std::string::npos ? text + ".0" : text;
+}
+
+std::string inQuotes(llvm::StringRef text) {
+  char quote = text.contains('\'') && !text.contains('"') ? '"' : '\'';
+  std::string out(1, quote);
+  for (char c : text) {
+    if (c == quote || c == '\\')
+      out += {'\\', c};
+    else if (c == '\n' || c == '\t' || c == '\r')
+      out += {'\\', c == '\n' ? 'n' : c == '\t' ? 't' : 'r'};
+    else if (static_cast<unsigned char>(c) < ' ')
+      out += "\\x" + llvm::utohexstr(c, true, 2);
+    else
+      out += c;
+  }
+  return out + quote;
+}
+
+void appendRepr(const Value &value, int depth, std::string &out) {
+  if (depth > 16 || out.size() > maxStringSize) {
+    out += '?';
+    return;
+  }
+  auto sequence = [&](llvm::ArrayRef<Value> items, const char *open, const char *close) {
+    out += open;
+    llvm::ListSeparator comma;
+    for (const Value &item : items)
+      if (out.size() <= maxStringSize)
+        appendRepr(item, depth + 1, out += llvm::StringRef(comma));
+    out += close;
+  };
+  if (value.isTuple()) {
+    sequence(value.items(), "(", value.items().size() == 1 ? ",)" : ")");
+  } else if (auto *list = value.getIf<List>()) {
+    sequence(list->values, list->isSet ? "{" : "[", list->isSet ? "}" : "]");
+  } else if (auto *dict = value.getIf<Dict>()) {
+    out += '{';
+    llvm::ListSeparator comma;
+    for (const auto &[key, item] : dict->entries) {
+      appendRepr(key, depth + 1, out += llvm::StringRef(comma));
+      appendRepr(item, depth + 1, out += ": ");
+    }
+    out += '}';
+  } else if (value.object()) {
+    out += value.object()->repr();
+  } else if (value.isStr()) {
+    out += inQuotes(value.str());
+  } else if (value.isFloat()) {
+    out += floatRepr(*value.asDouble());
+  } else if (value.isBool()) {
+    out += value.asInt() == 1 ? "True" : "False";
+  } else if (value.isInteger()) {
+    out += llvm::toString(value.bigInt(), 10, true);
+  } else {
+    out += value.isNone() ? "None" : "?";
+  }
+}
+
+/// `[[fill]align][sign][0][width][.precision][type]`.
+struct Spec {
+  char fill = ' ';
+  char align = 0;
+  char sign = 0;
+  unsigned width = 0;
+  std::optional<unsigned> precision;
+  char type = 0;
+};
+
+std::optional<Spec> parseSpec(llvm::StringRef text) {
+  Spec spec;
+  auto take = [&](llvm::StringRef choices, char &slot) {
+    if (!text.empty() && choices.contains(text.front())) {
+      slot = text.front();
+      text = text.drop_front();
+    }
+  };
+  if (text.size() > 1 && llvm::StringRef("<>^").contains(text[1]))
+    take(text, spec.fill);
+  take("<>^", spec.align);
+  take("+ ", spec.sign);
+  take("0", spec.fill);
+  text.consumeInteger(10, spec.width);
+  if (text.consume_front(".") && text.consumeInteger(10, spec.precision.emplace()))
+    return std::nullopt;
+  take("bdoxXeEfFgGs%", spec.type);
+  if (!text.empty() || spec.width > 256 || spec.precision > 64U)
+    return std::nullopt;
+  return spec;
+}
+
+std::optional<std::string> unpadded(const Value &value, const Spec &spec) {
+  if (spec.type == 's' || (spec.type == 0 && (!value.isNumber() || !spec.precision)))
+    return strOf(value).substr(0, spec.precision.value_or(maxStringSize));
+  if (size_t at = llvm::StringRef("bodxX").find(spec.type); at != llvm::StringRef::npos) {
+    if (!value.isInteger())
+      return std::nullopt;
+    constexpr std::array radixes{2U, 8U, 10U, 16U, 16U};
+    return llvm::toString(value.bigInt(), radixes[at], true, false, spec.type == 'X');
+  }
+  if (!value.isNumber() || spec.type == 0)
+    return std::nullopt;
+  bool isPercent = spec.type == '%';
+  std::string pattern = {'%', '.', '*', isPercent ? 'f' : spec.type};
+  std::array<char, 400> buffer{};
+  std::snprintf(buffer.data(), buffer.size(), pattern.c_str(), spec.precision.value_or(6),
+                *value.asDouble() * (isPercent ? 100 : 1));
+  return std::string(buffer.data()) + (isPercent ? "%" : "");
+}
+
+} // namespace
+
+std::string reprOf(const Value &value) {
+  std::string text;
+  appendRepr(value, 0, text);
+  return text;
+}
+
+std::string strOf(const Value &value) {
+  return value.isStr()                                                    ? value.str()
+         : value.object() && !value.getIf<List>() && !value.getIf<Dict>() ? value.object()->str()
+                                                                          : reprOf(value);
+}
+
+Value formatField(const Value &value, char conversion, llvm::StringRef specText) {
+  std::optional<Spec> spec = parseSpec(specText);
+  if (!spec || holdsUnknown(value))
+    return {};
+  Value shown = conversion == 0 ? value : conversion == 's' ? strOf(value) : reprOf(value);
+  std::optional<std::string> text = unpadded(shown, *spec);
+  if (!text)
+    return {};
+  if (spec->sign && shown.isNumber() && !text->starts_with('-'))
+    text->insert(text->begin(), spec->sign);
+  size_t padding = spec->width - std::min<size_t>(spec->width, text->size());
+  if (!spec->align && spec->fill == '0' && shown.isNumber())
+    return text->insert(text->find_first_not_of("+- "), padding, '0');
+  char align = spec->align ? spec->align : shown.isNumber() ? '>' : '<';
+  size_t before = align == '>' ? padding : align == '^' ? padding / 2 : 0;
+  return std::string(before, spec->fill) + *text + std::string(padding - before, spec->fill);
+}
+
+Value formatBraces(llvm::StringRef pattern, const Arguments &args) {
+  std::string out;
+  size_t next = 0;
+  while (!pattern.empty() && out.size() <= maxStringSize) {
+    if (pattern.front() != '{' || pattern.starts_with("{{")) {
+      out += pattern.front();
+      pattern = pattern.drop_front(pattern.starts_with("{{") || pattern.starts_with("}}") ? 2 : 1);
+      continue;
+    }
+    auto [field, rest] = pattern.drop_front().split('}');
+    auto [head, spec] = field.split(':');
+    auto [name, conversion] = head.split('!');
+    size_t position = name.empty() ? next++ : args.size();
+    name.getAsInteger(10, position);
+    Value text =
+        formatField(args.get(position, name), conversion.empty() ? '\0' : conversion[0], spec);
+    if (!text.isStr())
+      return {};
+    out += text.str();
+    pattern = rest;
+  }
+  return pattern.empty() ? Value(out) : Value();
+}
+
+Value formatPercents(llvm::StringRef pattern, const Value &values) {
+  llvm::ArrayRef<Value> rest = values.isTuple() ? values.items() : llvm::ArrayRef(values);
+  std::string out;
+  while (!pattern.empty() && out.size() <= maxStringSize) {
+    if (pattern.front() != '%' || pattern.starts_with("%%")) {
+      out += pattern.front();
+      pattern = pattern.drop_front(pattern.starts_with("%%") ? 2 : 1);
+      continue;
+    }
+    size_t end = pattern.find_first_not_of("+-.0123456789", 1);
+    if (end == llvm::StringRef::npos || rest.empty())
+      return {};
+    llvm::StringRef flags = pattern.slice(1, end);
+    char type = pattern[end] == 'i' ? 'd' : pattern[end];
+    bool isText = type == 's' || type == 'r';
+    std::string spec = flags.consume_front("-") ? "<" : isText ? ">" : "";
+    Value text = formatField(rest.consume_front(), isText ? type : '\0',
+                             spec + flags.str() + (isText ? 's' : type));
+    if (!text.isStr())
+      return {};
+    out += text.str();
+    pattern = pattern.drop_front(end + 1);
+  }
+  return pattern.empty() ? Value(out) : Value();
+}
+
+} // namespace tilescope::frontend

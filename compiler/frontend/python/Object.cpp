@@ -1,0 +1,64 @@
+#include "compiler/frontend/python/Object.h"
+
+#include "compiler/frontend/python/Evaluator.h"
+
+namespace tilescope::frontend {
+
+Value Object::call(Evaluator &evaluator, const Arguments &args) {
+  return evaluator.callUnknown(args);
+}
+
+std::optional<Value> NativeFunction::attribute(Evaluator &, std::string_view attribute) {
+  return attribute == "__name__" ? Value(name) : Value();
+}
+
+const Value *Scope::find(std::string_view name) const {
+  for (const Scope *scope = this; scope; scope = scope->parent) {
+    if (const Scope *home = scope->declared.lookup(name))
+      scope = home;
+    if (auto found = scope->variables.find(name); found != scope->variables.end())
+      return &found->second;
+  }
+  return nullptr;
+}
+
+std::optional<Value> Module::attribute(Evaluator &evaluator, std::string_view member) {
+  if (auto found = members.find(member); found != members.end())
+    return found->second;
+  if (lazyMember)
+    if (std::optional<Value> made = lazyMember(evaluator, member))
+      return members[member] = *made;
+  if (member == "__name__")
+    return name;
+  if (isComplete)
+    return std::nullopt;
+  return Value::unknown(name + "." + std::string(member));
+}
+
+void Module::define(std::string_view member, Native body) {
+  set(member, world.function(std::string(member), std::move(body)));
+}
+
+Value Function::call(Evaluator &evaluator, const Arguments &args) {
+  return evaluator.callFunction(*this, args);
+}
+
+std::optional<Value> Function::attribute(Evaluator &, std::string_view attribute) {
+  if (auto found = attributes.find(attribute); found != attributes.end())
+    return found->second;
+  if (attribute == "__name__" || attribute == "__qualname__")
+    return name;
+  return attribute.starts_with("__") ? std::optional(Value()) : std::nullopt;
+}
+
+Value BoundCall::call(Evaluator &evaluator, const Arguments &args) {
+  Arguments all = args;
+  all.positional.insert(all.positional.begin(), given.positional.begin(), given.positional.end());
+  for (const auto &keyword : given.keywords)
+    if (!args.keyword(keyword.first))
+      all.keywords.push_back(keyword);
+  all.isPartial |= given.isPartial;
+  return evaluator.call(callee, all);
+}
+
+} // namespace tilescope::frontend

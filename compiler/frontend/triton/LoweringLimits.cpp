@@ -1,0 +1,68 @@
+#include "compiler/frontend/triton/LoweringLimits.h"
+
+#include "compiler/dialects/Locations.h"
+#include "compiler/support/Diagnostic.h"
+#include "compiler/support/Format.h"
+
+namespace tilescope::frontend::triton {
+namespace {
+
+using enum DType;
+
+std::optional<std::string> problemWith(typed::CastOp cast) {
+  std::optional<DType> from = typed::dtypeOf(cast.getInput().getType());
+  std::optional<DType> to = typed::dtypeOf(cast.getType());
+  if (!from || !to)
+    return std::nullopt;
+  auto reachesFp8 = [](DType dtype) { return dtype != Fp64 && !isFp8(dtype); };
+  if ((isFp8(*from) && !reachesFp8(*to)) || (isFp8(*to) && !reachesFp8(*from)))
+    return format("there is no conversion from {0} to {1}; go by way of fp32", nameOf(*from),
+                  nameOf(*to));
+  if (cast.getRounding() == typed::Rounding::TowardZero && (from != Fp32 || to == Fp8E4))
+    return format("there is no conversion from {0} to {1} that rounds toward zero", nameOf(*from),
+                  nameOf(*to));
+  return std::nullopt;
+}
+
+std::optional<std::string> problemWith(mlir::Operation *op) {
+  if (auto cast = llvm::dyn_cast<typed::CastOp>(op))
+    return problemWith(cast);
+  if (!llvm::isa<typed::BinaryOp, typed::CompareOp, typed::FmaOp>(op))
+    return std::nullopt;
+  DType dtype = *typed::dtypeOf(op->getOperand(0).getType());
+  if (!isFp8(dtype))
+    return std::nullopt;
+  return format(
+      "{0} has no arithmetic or comparisons outside `tl.dot`; cast it to a wider type first",
+      nameOf(dtype));
+}
+
+bool isUsed(mlir::Operation *op) {
+  llvm::SetVector<mlir::Operation *> reached;
+  reached.insert(op);
+  for (size_t i = 0; i < reached.size(); ++i) {
+    if (llvm::isa<typed::YieldOp>(reached[i]) || !mlir::isMemoryEffectFree(reached[i]))
+      return true;
+    reached.insert_range(reached[i]->getUsers());
+  }
+  return false;
+}
+
+} // namespace
+
+void checkLoweringLimits(typed::KernelOp kernel) {
+  std::optional<Diagnostic> first;
+  kernel.walk([&](mlir::Operation *op) {
+    std::optional<std::string> problem = first ? std::nullopt : problemWith(op);
+    if (!problem || !isUsed(op))
+      return;
+    Origin origin = originOf(op->getLoc());
+    first = {Severity::Error, rules::refused, origin.span(), *problem};
+    for (size_t i = 1; i < origin.sources.size(); ++i)
+      first->notes.push_back({origin.sources[i], "in this call"});
+  });
+  if (first)
+    throw Error(*first);
+}
+
+} // namespace tilescope::frontend::triton

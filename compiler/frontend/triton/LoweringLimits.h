@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compiler/dialects/typed/Typed.h"
+
+namespace tilescope::frontend::triton {
+
+/// Triton's front end accepts a few operations that its back end then fails on, with no line.
+/// Throws an `Error` for the first of them whose result is used.
+void checkLoweringLimits(typed::KernelOp kernel);
+
+} // namespace tilescope::frontend::triton
