@@ -1,0 +1,68 @@
+#pragma once
+
+// Chooses values for the parameters that a launch leaves open.
+//
+// Sizes that nothing ties down all get one value, a multiple of every block. Whichever of them a
+// stride or another size was meant to match, it then does. Arrays get a placeholder length and the
+// grid a few programs: compiler/runtime/FitGuesses.h sizes both from the typed kernel.
+
+#include "compiler/frontend/guess/Names.h"
+#include "compiler/frontend/guess/Usage.h"
+#include "compiler/launch/Launch.h"
+
+namespace tilescope::frontend::guess {
+
+/// The choices that the text cannot settle. They are tried in turn until the kernel compiles.
+struct Variant {
+  /// For every float array. By default dots get 16-bit operands, and the rest is fp32.
+  std::optional<DType> floats;
+  /// Every flag is off, where most are on by default.
+  bool flagsOff = false;
+  /// Every array holds integers.
+  bool integers = false;
+};
+
+class Guesser {
+public:
+  /// `given` has an entry for each parameter, which is empty where a guess is wanted.
+  Guesser(const triton::JitFunction &kernel, const KernelUsage &usage,
+          std::vector<std::optional<ArgumentValue>> given, Variant variant);
+
+  const ArgumentValue &value(size_t parameter) const { return *values[parameter]; }
+  Grid grid() const;
+
+private:
+  enum class Role { Pointer, Flag, Constant, Float, Integer, Tile, Size, Stride };
+
+  // Guesser.cpp
+  Role roleOf(size_t i) const;
+  ArgumentValue guessArray(size_t i) const;
+  DType floatTypeFor(const ParameterUsage &used) const;
+  bool guessFlag(size_t i) const;
+  int64_t guessInteger(size_t i) const;
+  void set(size_t i, Number number);
+
+  // Sizes.cpp
+  void chooseScale();
+  void sizesFromArrays();
+  void guessTilesAndSizes();
+  void guessStrides(size_t pointer);
+  int64_t smallestSize() const;
+  int64_t axisLength(const ParameterSet &tiles) const;
+  std::vector<size_t> stridesOf(size_t pointer) const;
+  std::optional<int64_t> integerAt(size_t i) const;
+  const ArrayArgument *arrayAt(size_t i) const;
+  /// The parameters of a role, among all or among a set.
+  std::vector<size_t> all(Role role, const ParameterSet *among = nullptr) const;
+
+  const triton::JitFunction &kernel;
+  const KernelUsage &usage;
+  std::vector<std::optional<ArgumentValue>> values;
+  Variant variant;
+  std::vector<Name> names;
+  std::vector<Role> roles;
+  int64_t commonSize = 0;
+  int64_t commonBlock = 0;
+};
+
+} // namespace tilescope::frontend::guess

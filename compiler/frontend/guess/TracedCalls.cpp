@@ -1,0 +1,255 @@
+// What calls tell the tracer. Builtins are known by their last name, however they were imported.
+
+#include "compiler/frontend/guess/Tracer.h"
+
+namespace tilescope::frontend::guess {
+namespace {
+
+bool isAmong(llvm::StringRef name, llvm::StringRef list) {
+  return llvm::is_contained(llvm::split(list, ' '), name);
+}
+
+/// A value made from `source` that is neither a pointer nor the parameter itself.
+Trace derived(Trace source) {
+  source.parameter.reset();
+  source.literal.reset();
+  source.bases.reset();
+  return source;
+}
+
+/// The name at the start of `a.b.c`; null for `f().b` and the like.
+const syntax::Name *rootOf(const syntax::Expr *expr) {
+  while (const auto *attribute = expr->getIf<syntax::Attribute>())
+    expr = attribute->value;
+  return expr->getIf<syntax::Name>();
+}
+
+} // namespace
+
+const Trace &CallTraces::get(size_t index, std::string_view keyword) const {
+  static const Trace nothing;
+  if (auto found = keywords.find(keyword); found != keywords.end())
+    return found->second;
+  return index < positional.size() ? positional[index] : nothing;
+}
+
+Trace CallTraces::merged() const {
+  Trace result = get(0);
+  for (const Trace &argument : positional)
+    result.merge(argument);
+  return result;
+}
+
+Trace Tracer::traceCall(const syntax::Call &call) {
+  CallTraces args;
+  const auto *method = call.func->getIf<syntax::Attribute>();
+  const auto *plain = call.func->getIf<syntax::Name>();
+  if (method)
+    if (const syntax::Name *root = rootOf(method); !root || frame.variables.contains(root->id))
+      args.positional.push_back(trace(*method->value));
+  for (const syntax::Expr *argument : call.args)
+    args.positional.push_back(trace(*argument));
+  for (const syntax::Keyword *keyword : call.keywords)
+    args.keywords[keyword->name] = trace(*keyword->value);
+  args.keywords.erase("");
+  if (!plain)
+    return callBuiltin(method ? method->attr : "", args);
+
+  if (auto local = frame.variables.find(plain->id); local != frame.variables.end()) {
+    suggest(local->second, args.positional.size() == 1 ? "tl.abs" : "tl.maximum");
+    return derived(args.merged());
+  }
+  const Value *callee = frame.function->function.closure->find(plain->id);
+  const auto *helper = callee ? callee->getIf<triton::JitFunction>() : nullptr;
+  return helper && helper->function.definition ? callHelper(*helper, args)
+                                               : callBuiltin(plain->id, args);
+}
+
+Trace Tracer::callHelper(const triton::JitFunction &helper, const CallTraces &args) {
+  if (constexpr int maxDepth = 8; frame.depth == maxDepth || --callsLeft < 0)
+    return derived(args.merged());
+  Frame inner{.function = &helper, .depth = frame.depth + 1};
+  for (auto [i, parameter] : llvm::enumerate(helper.parameters))
+    inner.variables[parameter.name()] = args.get(i, parameter.name());
+  std::swap(frame, inner);
+  walk(helper.definition().body);
+  std::swap(frame, inner);
+  return inner.result.value_or(Trace());
+}
+
+void Tracer::noteKeywords(const CallTraces &args) {
+  for (const auto &[keyword, value] : args.keywords) {
+    if (keyword == "mask")
+      markCondition(value);
+    const char *usual =
+        llvm::StringSwitch<const char *>(keyword)
+            .Cases({"dtype", "out_dtype"}, "tl.float32")
+            .Case("input_precision", "'tf32'")
+            .Cases({"max_num_imprecise_acc", "sem", "scope", "fp_downcast_rounding"}, "None")
+            .Cases({"cache_modifier", "eviction_policy"}, "''")
+            .Case("allow_tf32", "True")
+            .Cases({"reverse", "descending", "volatile", "flatten", "warp_specialize"}, "False")
+            .Cases({"num_stages", "loop_unroll_factor"}, "2")
+            .Case("axis", "0")
+            .Case("other", "0.0")
+            .Default(nullptr);
+    // A bound may also pad a load, and is still an integer.
+    if (usual && !(value.parameter && usage.parameters[*value.parameter].isIndex))
+      suggest(value, usual);
+  }
+}
+
+Trace Tracer::access(const Trace &pointer, bool ParameterUsage::*kind) {
+  Trace offsets = pointer;
+  offsets.values.reset(pointer.bases);
+  // A pointer named like a float, such as `scale`, makes the sum look like one.
+  offsets.isFloat &= llvm::none_of(pointer.bases.set_bits(), [&](unsigned base) {
+    return names[base].floatValue().has_value();
+  });
+  markIndex(offsets);
+  for (unsigned base : pointer.bases.set_bits()) {
+    ParameterUsage &used = usage.parameters[base];
+    used.isPointer = used.*kind = true;
+    used.offsetParts |= offsets.values;
+    used.hasUnitStride |= pointer.hasUnitRange;
+    used.unitTiles |= pointer.unitTiles;
+  }
+  return {.contents = pointer.bases};
+}
+
+std::optional<Trace> Tracer::callMemory(llvm::StringRef name, const CallTraces &args) {
+  const Trace &pointer = args.get(0, "pointer");
+  if (name == "load") {
+    markCondition(args.get(1));
+    return access(pointer, &ParameterUsage::isLoaded);
+  }
+  if (name == "store" || name.starts_with("atomic_")) {
+    const Trace &value = args.get(1, name == "store" ? "value" : "val");
+    if (name != "atomic_cas")
+      markCondition(args.get(2));
+    for (unsigned base : pointer.bases.set_bits())
+      if (std::optional<DType> &type = usage.parameters[base].storedType; !type)
+        type = name != "store" && value.literal ? DType::I32 : value.dtype;
+    if (name == "atomic_cas")
+      mark(pointer.bases, &ParameterUsage::isLock);
+    if (isAmong(name, "atomic_and atomic_or atomic_xor"))
+      mark(pointer.bases | value.contents, &ParameterUsage::holdsWideBits);
+    return access(pointer,
+                  name == "store" ? &ParameterUsage::isStored : &ParameterUsage::isUpdated);
+  }
+  if (name == "make_block_ptr" || name == "make_tensor_descriptor") {
+    const Trace &shape = args.get(1, "shape"), &strides = args.get(2, "strides");
+    const Trace &block = args.get(name == "make_block_ptr" ? 4 : 3, "block_shape");
+    Trace result = args.get(0, "base");
+    mark(block.values, &ParameterUsage::isTile);
+    markIndex(shape);
+    usage.tileRank = std::max(usage.tileRank, block.items.size());
+    for (auto [size, stride, side] : llvm::zip(shape.items, strides.items, block.items)) {
+      Trace range{.tiles = side.values, .isIndex = true, .isShifted = true};
+      noteBound(range, size);
+      if (stride.parameter)
+        usage.parameters[*stride.parameter].scaledTiles |= side.values;
+      if (stride.literal == 1) {
+        result.hasUnitRange = true;
+        result.unitTiles |= side.values;
+      }
+    }
+    result.values |= strides.values;
+    return result;
+  }
+  return std::nullopt;
+}
+
+std::optional<Trace> Tracer::callIndexing(llvm::StringRef name, const CallTraces &args) {
+  if (name == "program_id" || name == "num_programs") {
+    std::optional<int64_t> axis = args.get(0, "axis").literal;
+    usage.usesAxis[axis && *axis < 3 ? *axis : 0] = true;
+    return Trace{.isIndex = true, .isShifted = true, .dtype = DType::I32};
+  }
+  if (name == "arange") {
+    const Trace &end = args.get(1, "end");
+    mark(end.values, &ParameterUsage::isTile);
+    usage.literalExtent = std::max(usage.literalExtent, end.literal.value_or(0));
+    return Trace{.tiles = end.values,
+                 .unitTiles = end.values,
+                 .hasUnitRange = true,
+                 .isIndex = true,
+                 .dtype = DType::I32};
+  }
+  if (isAmong(name, "range static_range")) {
+    Trace limits = args.merged();
+    markIndex(limits);
+    mark(limits.contents, &ParameterUsage::holdsLoopBounds);
+    if (name == "static_range" && args.positional.size() < 3)
+      mark(limits.values, &ParameterUsage::isUnrolled);
+    return Trace{.isIndex = true, .isShifted = true, .dtype = DType::I32};
+  }
+  if (isAmong(name, "zeros full")) {
+    mark(args.get(0, "shape").values, &ParameterUsage::isTile);
+    const Trace &type = args.get(name == "full" ? 2 : 1, "dtype");
+    return cast(name == "full" ? args.get(1, "value") : Trace(), type);
+  }
+  if (name == "cdiv")
+    return traceBinary(syntax::BinaryOperator::FloorDiv, args.get(0), args.get(1));
+  return std::nullopt;
+}
+
+Trace Tracer::cast(const Trace &value, const Trace &type) {
+  suggest(type, "tl.float32");
+  // A pointer's cast keeps its base.
+  Trace result = type.dtype ? derived(value) : value;
+  result.dtype = type.dtype;
+  if (type.dtype && isFloat(*type.dtype))
+    result.isFloat = true;
+  else if (type.dtype && value.isFloat)
+    result = {.dtype = type.dtype};
+  else if (type.dtype)
+    result.parameter = value.parameter;
+  return result;
+}
+
+Trace Tracer::callBuiltin(llvm::StringRef name, const CallTraces &args) {
+  noteKeywords(args);
+  if (std::optional<Trace> result = callMemory(name, args))
+    return *result;
+  if (std::optional<Trace> result = callIndexing(name, args))
+    return *result;
+  if (name == "to" || name == "cast")
+    return cast(args.get(0), args.get(1, "dtype"));
+  if (name == "dot") {
+    usage.hasDot = true;
+    for (const Trace &operand : {args.get(0, "input"), args.get(1, "other")}) {
+      if (!operand.dtype && !operand.isFloat)
+        mark(operand.contents, &ParameterUsage::holdsDotOperands);
+      else if (!usage.dotType)
+        usage.dotType = operand.dtype;
+    }
+    return {.isFloat = true};
+  }
+  if (name == "where") {
+    markCondition(args.get(0));
+    Trace result = args.get(1);
+    result.merge(args.get(2));
+    return result;
+  }
+  if (isAmong(name, "advance multiple_of max_contiguous max_constancy broadcast_to reshape view "
+                    "expand_dims trans permute ravel constexpr"))
+    return args.get(0);
+  if (isAmong(name, "argmax argmin histogram randint"))
+    return {.dtype = DType::I32};
+
+  Trace result = derived(args.merged());
+  if (isAmong(name, "log log2 sqrt rsqrt sqrt_rn"))
+    mark(result.contents, &ParameterUsage::needsPositive);
+  if (isAmong(name, "rand randn"))
+    return {.isFloat = true};
+  result.isFloat |= isAmong(name, "float exp exp2 log log2 sqrt rsqrt sqrt_rn sigmoid softmax tanh "
+                                  "erf sin cos floor ceil rint round llrint pow fma fdiv div_rn");
+  if (isAmong(name, "maximum minimum clamp") && (result.isFloat || result.contents.any()))
+    for (const Trace &argument : args.positional)
+      if (argument.parameter)
+        usage.parameters[*argument.parameter].meetsData = true;
+  return result;
+}
+
+} // namespace tilescope::frontend::guess

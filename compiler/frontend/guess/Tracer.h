@@ -1,0 +1,102 @@
+#pragma once
+
+// Walks a kernel's syntax tree with a `Trace` in place of each value.
+
+#include "compiler/frontend/guess/Names.h"
+#include "compiler/frontend/guess/Usage.h"
+
+#include <map>
+
+namespace tilescope::frontend::guess {
+
+/// Which parameters an expression is made from, and how.
+struct Trace {
+  /// The parameter that it is, unchanged.
+  std::optional<unsigned> parameter;
+  /// Those that it would point into, if it turns out to be a pointer.
+  ParameterSet bases;
+  /// Those whose values go into it, and those whose arrays' contents do.
+  ParameterSet values;
+  ParameterSet contents;
+  /// The extents of the ranges in it, and of those that nothing multiplies.
+  ParameterSet tiles;
+  ParameterSet unitTiles;
+  bool hasUnitRange = false;
+  /// It holds a range, a program's id or a loop's counter; `isShifted` for the last two.
+  bool isIndex = false;
+  bool isShifted = false;
+  bool isFloat = false;
+  std::optional<DType> dtype;
+  std::optional<int64_t> literal;
+  /// Of a tuple.
+  std::vector<Trace> items;
+
+  /// As for a value that may be either.
+  void merge(const Trace &other);
+};
+
+struct CallTraces {
+  std::vector<Trace> positional;
+  std::map<std::string_view, Trace> keywords;
+
+  /// Empty if there is no such argument.
+  const Trace &get(size_t index, std::string_view keyword = {}) const;
+  Trace merged() const;
+};
+
+class Tracer {
+public:
+  explicit Tracer(const triton::JitFunction &kernel);
+
+  KernelUsage usage;
+
+private:
+  using Variables = std::map<std::string_view, Trace>;
+  struct Frame {
+    const triton::JitFunction *function = nullptr;
+    Variables variables;
+    std::optional<Trace> result;
+    int depth = 0;
+  };
+
+  // Tracer.cpp
+  void walk(syntax::Block block);
+  void walk(const syntax::Stmt &stmt);
+  void walkEither(syntax::Block first, syntax::Block second);
+  void assign(const syntax::Expr &target, const Trace &value);
+  Trace trace(const syntax::Expr &expr);
+  Trace traceAll(syntax::Nodes<syntax::Expr> elements);
+  Trace traceAttribute(const syntax::Attribute &node);
+  Trace traceSubscript(const syntax::Subscript &node);
+  Trace traceCondition(const syntax::Expr &expr);
+  Trace traceBinary(syntax::BinaryOperator op, const Trace &left, const Trace &right);
+  Trace traceCompare(const syntax::Compare &node);
+  void noteBound(const Trace &index, const Trace &limit);
+  void noteTest(const Trace &subject, const syntax::Expr &other);
+  ParameterSet chooseBases(const Trace &left, const Trace &right) const;
+
+  // TracedCalls.cpp
+  Trace traceCall(const syntax::Call &call);
+  Trace callHelper(const triton::JitFunction &helper, const CallTraces &args);
+  Trace callBuiltin(llvm::StringRef name, const CallTraces &args);
+  std::optional<Trace> callMemory(llvm::StringRef name, const CallTraces &args);
+  std::optional<Trace> callIndexing(llvm::StringRef name, const CallTraces &args);
+  Trace access(const Trace &pointer, bool ParameterUsage::*kind);
+  Trace cast(const Trace &value, const Trace &type);
+  void noteKeywords(const CallTraces &args);
+
+  void mark(const ParameterSet &parameters, bool ParameterUsage::*fact);
+  void markIndex(const Trace &value);
+  void markCondition(const Trace &value);
+  void suggest(const Trace &value, std::string expression);
+
+  std::vector<Name> names;
+  Frame frame;
+  /// Helpers that call helpers can multiply the work without end.
+  int callsLeft = 2000;
+};
+
+/// `tl.float16` by its last name.
+std::optional<DType> dtypeNamed(llvm::StringRef name);
+
+} // namespace tilescope::frontend::guess
