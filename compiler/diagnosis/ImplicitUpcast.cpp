@@ -3,6 +3,7 @@
 #include "compiler/diagnosis/Rules.h"
 #include "compiler/diagnosis/Upcasts.h"
 #include "compiler/dialects/Shapes.h"
+#include "compiler/frontend/ConversionRules.h"
 #include "compiler/support/Format.h"
 
 namespace tilescope::diagnosis {
@@ -23,6 +24,9 @@ void findImplicitUpcasts(const Subject &subject, Findings &findings) {
       continue;
     std::string message = format("{0} is widened from {1} to {2}", upcast.operand,
                                  nameOf(upcast.from), nameOf(upcast.to));
+    std::string_view why = frontend::explain(upcast.cast.getRule().value_or(""));
+    if (!why.empty())
+      message += format(". {0}", llvm::StringRef(why).rtrim('.'));
     findings.push_back(upcast.finding(Severity::Note, rules::implicitUpcast, message));
   }
 }

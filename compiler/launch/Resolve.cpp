@@ -269,6 +269,15 @@ private:
 
 ResolvedLaunch resolve(const LaunchSources &sources) { return Resolver(sources).run(); }
 
+void respellGuesses(ResolvedLaunch &resolved) {
+  const Launch &launch = resolved.launch;
+  for (auto [setting, argument] : llvm::zip(resolved.arguments, launch.arguments))
+    if (setting.origin == Guess)
+      setting.text = spell(specOf(argument.value, launch));
+  if (launch.grid && launch.gridOrigin == Guess)
+    resolved.options.front().text = spellGrid(*launch.grid);
+}
+
 const char *nameOf(ArgumentOrigin origin) {
   switch (origin) {
   case User: return "user";

@@ -48,6 +48,9 @@ struct ResolvedLaunch {
 /// Wrong text is reported in the result, and hides no other setting.
 ResolvedLaunch resolve(const LaunchSources &sources);
 
+/// Brings the text of each guess up to date, after `resolved.launch` has been changed.
+void respellGuesses(ResolvedLaunch &resolved);
+
 /// `user`, `launch-file`, `launch-site`, `declaration` or `guess`.
 const char *nameOf(ArgumentOrigin origin);
 

@@ -4,6 +4,7 @@
 #include "compiler/dialects/Context.h"
 #include "compiler/dialects/typed/Printer.h"
 #include "compiler/launch/Expression.h"
+#include "compiler/runtime/FitGuesses.h"
 #include "compiler/runtime/arrays/ArrayFile.h"
 #include "compiler/support/Format.h"
 
@@ -37,6 +38,10 @@ void Compilation::resolveArguments() {
 void Compilation::assignTypes() {
   typedKernel = subject.module->type(*context, *subject.kernel, launch(), {architecture});
   llvm::append_range(diagnostics, typedKernel.diagnostics);
+  if (!typedKernel.module)
+    return;
+  runtime::fitGuesses(kernelOp(), arguments.launch, typedKernel.scalarValues);
+  launch::respellGuesses(arguments);
 }
 
 void Compilation::diagnose() {
