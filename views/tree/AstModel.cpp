@@ -3,6 +3,33 @@
 #include "views/Wording.h"
 
 namespace tilescope::views {
+namespace {
+
+/// What a node is about, such as the name that it assigns or calls, so that it reads well folded.
+QString subjectOf(const AstNode &node) {
+  static const QStringList ledByFirstChild{"Assign", "AnnAssign", "AugAssign",
+                                           "For",    "Call",      "ExprStmt"};
+  if (node.children.empty())
+    return node.detail;
+  if (node.kind == "Attribute")
+    return subjectOf(node.children.front()) + '.' + node.detail;
+  if (node.kind == "Tuple") {
+    QStringList parts;
+    for (const AstNode &child : node.children)
+      parts << (child.children.empty() ? child.detail : "…");
+    return parts.join(", ");
+  }
+  if (ledByFirstChild.contains(node.kind))
+    return subjectOf(node.children.front()) + ' ' + node.detail;
+  return node.detail;
+}
+
+QString typeOf(const AstNode &node) {
+  return node.kind.endsWith("Assign") && !node.children.empty() ? node.children.front().type
+                                                                : node.type;
+}
+
+} // namespace
 
 void AstModel::setTree(const std::optional<AstNode> &root, const QList<Finding> &findings) {
   beginResetModel();
@@ -22,7 +49,8 @@ void AstModel::setTree(const std::optional<AstNode> &root, const QList<Finding> 
 
 void AstModel::add(const AstNode &ast, int parent) {
   int number = size();
-  nodes.push_back({{ast.kind, ast.detail.simplified(), ast.field, ast.type, ast.span}, parent});
+  nodes.push_back(
+      {{ast.kind, subjectOf(ast).simplified(), ast.field, typeOf(ast), ast.span}, parent});
   if (parent >= 0) {
     nodes[number].row = int(nodes[parent].children.size());
     nodes[parent].children << number;

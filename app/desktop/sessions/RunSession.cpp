@@ -43,13 +43,16 @@ void RunSession::run(const protocol::Job &job, const views::Device &device) {
   begin(Task::Run, "run", job, {{"device", device.id}}, [this, device](const Reply &reply) {
     views::RunResult result = protocol::readRunResult(reply);
     holdsArrays = !result.arrays.isEmpty();
+    replaceServerIfRuined(result, device);
     emit ran(result, device);
   });
 }
 
 void RunSession::time(const protocol::Job &job, const views::Device &device) {
   begin(Task::Time, "time", job, {{"device", device.id}}, [this, device](const Reply &reply) {
-    emit timed(protocol::readTimeResult(reply), device);
+    views::TimeResult result = protocol::readTimeResult(reply);
+    replaceServerIfRuined(result, device);
+    emit timed(result, device);
   });
 }
 
@@ -76,6 +79,15 @@ void RunSession::cancel() {
   loseArrays();
   setTask(Task::None);
   emit cancelled(task);
+}
+
+void RunSession::replaceServerIfRuined(const views::Outcome &outcome, const views::Device &device) {
+  // After a fault, CUDA refuses all further work of that process.
+  if (!device.isGpu() ||
+      std::ranges::count(outcome.findings, "kernel-fault", &views::Finding::rule) == 0)
+    return;
+  client.server().kill();
+  loseArrays();
 }
 
 void RunSession::loseArrays() {

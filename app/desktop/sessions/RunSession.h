@@ -42,6 +42,7 @@ private:
   void begin(Task task, const QString &method, const protocol::Job &job, const QJsonObject &extra,
              const protocol::Client::OnReply &onReply);
   void setTask(Task task);
+  void replaceServerIfRuined(const views::Outcome &outcome, const views::Device &device);
   void loseArrays();
 
   protocol::Client client;
