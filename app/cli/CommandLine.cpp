@@ -14,7 +14,7 @@ CLI::App *addCommand(CLI::App &app, Options &options, Command command, const cha
 
 void addText(CLI::App *command, const char *name, const char *kind, std::string &value,
              const char *description) {
-  command->add_option(name, value, description)->type_name(kind);
+  command->add_option(name, value, description)->type_name(kind)->take_last();
 }
 
 void addRepeated(CLI::App *command, const char *name, const char *kind,

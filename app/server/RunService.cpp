@@ -5,6 +5,8 @@
 #include "compiler/runtime/arrays/Statistics.h"
 #include "compiler/support/Format.h"
 
+#include <unistd.h>
+
 namespace tilescope::server {
 namespace {
 
@@ -61,10 +63,15 @@ struct RunService::Task {
 void RunService::post(const Job &job, const Request &request, std::function<void(Task &)> work) {
   worker.post([job, request, work = std::move(work)] {
     Task task{job, request.connection};
-    attempt(task.findings, [&] { work(task); });
+    bool hasRuinedGpu = !attempt(task.findings, [&] { work(task); }) &&
+                        task.findings.back().rule == rules::kernelFault;
     for (auto &[key, value] : outcomeToJson(task.findings, *job.document))
       task.result[key] = std::move(value);
     request.reply(std::move(task.result));
+    if (hasRuinedGpu) {
+      llvm::errs() << "after a fault on the GPU, only a new process can use it\n";
+      _exit(1);
+    }
   });
 }
 
