@@ -91,8 +91,9 @@ Builder::InCall::~InCall() {
 mlir::Block *Builder::newBlock() { return &looseBlocks.emplaceBlock(); }
 
 void Builder::adopt(mlir::Region &region, mlir::Block *block, mlir::ValueRange values) {
-  mlir::OpBuilder end = mlir::OpBuilder::atBlockEnd(block);
-  typed::YieldOp::create(end, region.getLoc(), values);
+  mlir::OpBuilder::InsertionGuard guard(ops);
+  enter(block);
+  typed::YieldOp::create(ops, region.getLoc(), values);
   block->moveBefore(&region, region.end());
 }
 
