@@ -1,7 +1,7 @@
 #include "compiler/codegen/EmitLlvm.h"
 
 #include "compiler/codegen/Nvptx.h"
-#include "compiler/codegen/emit/Emitter.h"
+#include "compiler/codegen/emit/BoundsChecks.h"
 
 #include "llvm/IR/DIBuilder.h"
 
@@ -56,6 +56,8 @@ LlvmKernel emitLlvm(mlir::ModuleOp ttgir, const gpu::Target &target, bool bounds
   output.entry = entryName(kernel.getName());
   output.module = makeNvptxModule(*output.context, output.entry, target);
   output.boundsChecked = boundsChecked;
+  if (boundsChecked)
+    addCheckFunctions(*output.module);
 
   Emitter e(kernel, target, output);
   e.function = declareKernel(e, kernel);

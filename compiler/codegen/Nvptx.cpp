@@ -34,6 +34,10 @@ const llvm::Target &nvptxTarget(const llvm::Triple &triple) {
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
+    // LLVM's answer to code that it cannot select is to end the process.
+    llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
+      throw Error(rules::internal, {}, std::string("LLVM cannot compile the kernel: ") + reason);
+    });
     // Addresses in shared memory take 32 bits.
     llvm::cl::getRegisteredOptions()["nvptx-short-ptr"]->addOccurrence(0, "", "true");
   });

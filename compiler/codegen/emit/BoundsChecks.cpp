@@ -119,16 +119,14 @@ done:
 }
 )";
 
-llvm::Function *checkFunction(llvm::Module &module) {
+} // namespace
+
+void addCheckFunctions(llvm::Module &module) {
   llvm::SMDiagnostic problem;
-  if (!module.getFunction(checkName) &&
-      llvm::parseAssemblyInto(llvm::MemoryBufferRef(checkSource, checkName), &module, nullptr,
+  if (llvm::parseAssemblyInto(llvm::MemoryBufferRef(checkSource, checkName), &module, nullptr,
                               problem))
     throw Error(rules::internal, {}, problem.getMessage().str());
-  return module.getFunction(checkName);
 }
-
-} // namespace
 
 BoundsChecks::BoundsChecks(Emitter &e, mlir::Operation *op)
     : e(e), site(e.output.accessSites.size()) {
@@ -157,7 +155,7 @@ void BoundsChecks::guard(Builder::Access &access, int count) {
   llvm::Value *allowed = e.getFalse();
   for (int parameter : facts.parameters) {
     llvm::Value *inside = e.CreateCall(
-        checkFunction(e.module),
+        e.module.getFunction(checkName),
         {state, e.getInt32(parameter), e.CreateAnd(wanted, e.CreateNot(allowed)), address,
          e.getInt64(count * facts.elementBytes), e.getInt1(facts.kind != AccessKind::Load),
          e.getInt64(parameter == facts.parameters.back() ? site : ~uint64_t(0))});

@@ -4,6 +4,9 @@
 
 namespace tilescope::codegen {
 
+/// Adds the functions that the checks call, to a module that has no kernel yet.
+void addCheckFunctions(llvm::Module &module);
+
 /// The checks of one load, store or atomic, by the protocol of `CheckState`. In a kernel without
 /// bounds checks it does nothing.
 class BoundsChecks {

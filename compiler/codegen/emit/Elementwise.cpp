@@ -84,6 +84,18 @@ Value *toInteger(Emitter &e, Value *x, llvm::Type *type, bool isSigned) {
   return e.CreateTrunc(integer, type);
 }
 
+/// LLVM leaves a shift past the width undefined too, where PTX shifts everything out.
+Value *binary(Emitter &e, Instruction::BinaryOps opcode, Value *a, Value *b) {
+  if (!Instruction::isShift(opcode))
+    return e.CreateBinOp(opcode, a, b);
+  Value *most = llvm::ConstantInt::get(a->getType(), a->getType()->getIntegerBitWidth() - 1);
+  Value *inRange = e.CreateICmpULE(b, most);
+  if (opcode == Instruction::AShr)
+    return e.CreateAShr(a, e.CreateSelect(inRange, b, most));
+  return e.CreateSelect(inRange, e.CreateBinOp(opcode, a, b),
+                        llvm::Constant::getNullValue(a->getType()));
+}
+
 Value *highProduct(Emitter &e, Value *a, Value *b) {
   int bits = memoryBits(a->getType());
   llvm::Type *wide = e.getIntNTy(2 * bits);
@@ -111,7 +123,7 @@ llvm::CmpInst::Predicate predicateOf(arith::CmpFPredicate predicate) {
 Value *compute(Emitter &e, mlir::Operation *op, const Registers &x, llvm::Type *type) {
   llvm::StringRef name = op->getName().stripDialect();
   if (auto found = binaryOps.find(name); found != binaryOps.end())
-    return e.CreateBinOp(found->second, x[0], x[1]);
+    return binary(e, found->second, x[0], x[1]);
   if (auto found = castOps.find(name); found != castOps.end())
     return e.CreateCast(found->second, x[0], type);
   if (auto found = intrinsics.find(name); found != intrinsics.end())

@@ -173,14 +173,16 @@ BitMap choosePlacement(const LinearLayout &writer, const LinearLayout &reader, i
     return bits;
   };
 
-  Bits common = pick(writerRegisters & readerRegisters, {}, vectorBits);
-  llvm::SmallVector<Bits> vectors{common, extended(common, writerRegisters, vectorBits),
-                                  extended(common, readerRegisters, vectorBits)};
+  // ldmatrix comes first and so wins a tie, since it leaves the elements of a vector in order.
+  llvm::SmallVector<Bits> vectors;
   Bits matrixRow = packedBits(reader, readerRegisters, elementBytes);
   matrixRow.append(reader.threads.begin(), reader.threads.begin() + 2);
   for (const Bits &row : {matrixRow, Bits(reader.lanes().drop_front(2))})
     if (!llvm::is_contained(row, 0) && planMatrixLoad(reader, readerRegisters, row, elementBytes))
       vectors.push_back(row);
+  Bits common = pick(writerRegisters & readerRegisters, {}, vectorBits);
+  vectors.append({common, extended(common, writerRegisters, vectorBits),
+                  extended(common, readerRegisters, vectorBits)});
 
   BitMap best;
   int bestCost = std::numeric_limits<int>::max();
