@@ -154,6 +154,25 @@ def Typed_LibdeviceOp : Typed_ValueOp<"libdevice"> {
   let arguments = (ins StrAttr:$symbol, Variadic<AnyType>:$inputs);
 }
 
+def Typed_InlineAsmOp : Typed_Op<"inline_asm"> {
+  let summary = "Runs a piece of PTX on groups of `pack` elements";
+  let description = [{
+    Inputs and results have one shape. `text` and `constraints` are as LLVM takes them: the
+    results' registers come first, and elements under 32 bits are packed into 32-bit registers.
+    Which elements make a group is not defined.
+  }];
+  let arguments = (ins StrAttr:$text, StrAttr:$constraints, I32Attr:$pack, UnitAttr:$isPure,
+                       Variadic<AnyType>:$inputs);
+  let results = (outs Variadic<AnyType>:$results);
+}
+
+def Typed_MapOp : Typed_Op<"map", [RecursiveMemoryEffects, SingleBlock]> {
+  let summary = "Runs its block, which takes and yields scalars, on each element of some tiles";
+  let arguments = (ins Variadic<AnyRankedTensor>:$inputs);
+  let results = (outs Variadic<AnyRankedTensor>:$results);
+  let regions = (region SizedRegion<1>:$bodyRegion);
+}
+
 def Typed_SelectOp : Typed_ValueOp<"select", [AllTypesMatch<["ifTrue", "ifFalse", "result"]>]> {
   let arguments = (ins AnyType:$condition, AnyType:$ifTrue, AnyType:$ifFalse);
 }
@@ -258,6 +277,18 @@ def Typed_BarrierOp : Typed_Op<"barrier"> {
   let summary = "Orders memory accesses among the threads of one program";
 }
 
+//===-- Debugging ---------------------------------------------------------------------------===//
+
+def Typed_PrintOp : Typed_Op<"print", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Prints a line for each element of each input, or one line if there is no input";
+  let arguments = (ins StrAttr:$prefix, UnitAttr:$hex, Variadic<AnyType>:$inputs);
+}
+
+def Typed_AssertOp : Typed_Op<"assert", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Stops the kernel unless every element of `condition`, an i1, holds";
+  let arguments = (ins AnyType:$condition, StrAttr:$message);
+}
+
 //===-- Across elements ---------------------------------------------------------------------===//
 
 def Typed_ReduceOp : Typed_Op<"reduce", [RecursiveMemoryEffects, SingleBlock]> {
@@ -276,6 +307,21 @@ def Typed_ScanOp : Typed_Op<"scan", [RecursiveMemoryEffects, SingleBlock]> {
   let arguments = (ins Variadic<AnyRankedTensor>:$inputs, I32Attr:$axis, UnitAttr:$reverse);
   let results = (outs Variadic<AnyRankedTensor>:$results);
   let regions = (region SizedRegion<1>:$bodyRegion);
+}
+
+def Typed_GatherOp : Typed_ValueOp<"gather"> {
+  let summary = "Each element of `source` that `indices` picks along `axis`";
+  let description = [{
+    The result has the shape of `indices`, which differs from the source's along `axis` only. An
+    index out of range wraps around.
+  }];
+  let arguments = (ins AnyRankedTensor:$source, AnyRankedTensor:$indices, I32Attr:$axis);
+}
+
+def Typed_HistogramOp : Typed_ValueOp<"histogram"> {
+  let summary = "Counts the integers of a tile of rank 1 into si32 bins of width 1, from 0";
+  let description = [{ An element outside the bins, or where `mask` is false, is not counted. }];
+  let arguments = (ins AnyRankedTensor:$input, Optional<AnyRankedTensor>:$mask);
 }
 
 def Typed_DotOp : Typed_ValueOp<"dot", [AllTypesMatch<["accumulator", "result"]>]> {
