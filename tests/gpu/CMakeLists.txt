@@ -1,0 +1,1 @@
+tilescope_test(gpu ts_emulator ts_pipeline)
