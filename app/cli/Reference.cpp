@@ -75,8 +75,11 @@ NamedArrays Reference::call(const Launch &launch, const BoundLaunch &inputs,
   llvm::SmallString<128> scratch;
   if (std::error_code error = llvm::sys::fs::createUniqueDirectory("tilec-reference", scratch))
     throw Error(rules::environment, {}, "cannot make a temporary folder: " + error.message());
-  auto cleanUp = llvm::scope_exit([&] { (void)llvm::sys::fs::remove_directories(scratch); });
   std::string folder(scratch);
+  auto cleanUp = llvm::scope_exit([&] {
+    std::error_code ignored;
+    std::filesystem::remove_all(folder, ignored);
+  });
 
   json::Value request = json::Object{{"file", file},
                                      {"function", function},
