@@ -33,9 +33,9 @@ private:
   pipeline::Module module;
   std::deque<std::shared_ptr<Build>> recent;
 
-  Worker typing;
-  Worker lowering;
-  Worker assembling;
+  Worker typing{"typing"};
+  Worker lowering{"lowering"};
+  Worker assembling{"assembling"};
 };
 
 } // namespace tilescope::server

@@ -35,7 +35,7 @@ private:
   Connection &connection;
   /// By URI. They belong to the worker.
   std::map<std::string, Survey> surveys;
-  Worker worker;
+  Worker worker{"editor"};
 };
 
 } // namespace tilescope::server

@@ -29,7 +29,7 @@ private:
   /// Set once `last` has had a checked run with nothing to report: the arrays that it wrote.
   std::optional<std::vector<std::string>> provenWrites;
   runtime::BoundLaunch results;
-  Worker worker;
+  Worker worker{"running"};
 };
 
 } // namespace tilescope::server

@@ -7,6 +7,11 @@ namespace tilescope::server {
 /// One thread that does what it is given, in order. The work must not throw.
 class Worker {
 public:
+  /// `name` is the thread's, by which profilers and benchmarks tell it from the others.
+  explicit Worker(const char *name) {
+    post([name] { llvm::set_thread_name(name); });
+  }
+
   void post(std::function<void()> work) { pool.async(std::move(work)); }
 
 private:

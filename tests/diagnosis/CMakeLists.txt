@@ -1,0 +1,1 @@
+tilescope_test(diagnosis ts_pipeline)
