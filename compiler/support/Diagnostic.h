@@ -18,6 +18,33 @@ struct RelatedNote {
   std::string message;
 };
 
+/// Replaces a range of a source file. An empty range inserts.
+struct TextEdit {
+  Span span;
+  std::string text;
+
+  friend auto operator<=>(const TextEdit &, const TextEdit &) = default;
+};
+
+/// A change to the source that cures a finding.
+struct Fix {
+  /// What it does, as a command: `write 156 as a uint16`.
+  std::string title;
+  /// They do not overlap.
+  std::vector<TextEdit> edits;
+  /// The kernel's results stay the same to the last bit, for every input.
+  bool isBitIdentical = false;
+};
+
+/// What a conversion adds to the code of Tilescope's back end.
+struct Cost {
+  bool survives = false;
+  int instructions = 0;
+  /// Known where the kernel could be assembled both with and without the conversion.
+  std::optional<int> registers;
+  std::string message;
+};
+
 /// Something to tell the user: an error of any stage, or a finding about a sound kernel.
 struct Diagnostic {
   Severity severity = Severity::Error;
@@ -30,6 +57,13 @@ struct Diagnostic {
   /// The two ends of a conversion, where the diagnostic is about one.
   std::optional<DType> from;
   std::optional<DType> to;
+  /// The steps from the operand that caused it, through the language's rule, to the result.
+  std::vector<RelatedNote> why;
+  /// A rule lists what might work, best first. Only one that has been checked is shown.
+  std::vector<Fix> fixes;
+  std::optional<Cost> cost;
+  /// An error only because the project says so: the kernel compiles all the same.
+  bool isRaised = false;
 };
 
 /// The kinds of error that more than one stage reports.
