@@ -3,6 +3,7 @@
 #include "compiler/dialects/Locations.h"
 #include "compiler/frontend/kernel/Bundle.h"
 #include "compiler/frontend/triton/Builtin.h"
+#include "compiler/syntax/Outline.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -37,6 +38,14 @@ Tiles fillIn(Tiles slots, mlir::ValueRange values) {
     if (!slot)
       slot = *next++;
   return slots;
+}
+
+bool holdsReturn(const syntax::Node &node) {
+  bool found = node.is<syntax::Return>();
+  syntax::forEachChild(node, [&](std::string_view, const syntax::Node &child) {
+    found = found || holdsReturn(child);
+  });
+  return found;
 }
 
 /// A loop's start, end and step in one type.
@@ -129,11 +138,17 @@ std::vector<StringRef> KernelEvaluator::findMerged(const Variables &before, cons
   return names;
 }
 
+void KernelEvaluator::refuseReturnInLoop() const {
+  semantics.refuse("`return` is not allowed inside a `for` or `while` loop");
+}
+
 void KernelEvaluator::runIf(const syntax::If &node) {
   Operand test = operandOf(*node.test);
   if (!test.value.isTile())
     return run(isTrueNow(test.value) ? node.body : node.orElse);
   mlir::Value condition = runTimeCondition(test);
+  if (active->loop && holdsReturn(node))
+    refuseReturnInLoop();
   active->path->suspend();
   spend(active->variables.size());
   Variables before = active->variables;
@@ -189,7 +204,7 @@ Value KernelEvaluator::applyIfExp(const syntax::IfExp &node) {
 }
 
 void KernelEvaluator::runLoopBody(syntax::Block body) {
-  llvm::SaveAndRestore inLoop(active->loopDepth, active->loopDepth + 1);
+  llvm::SaveAndRestore inLoop(active->loop, std::optional(here()));
   Path path(builder, builder.block());
   llvm::SaveAndRestore inBody(active->path, &path);
   run(body);

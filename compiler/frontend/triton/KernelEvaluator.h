@@ -52,7 +52,8 @@ private:
     Variables variables;
     /// The first value returned, whose type every other must have.
     std::optional<Operand> returned;
-    int loopDepth = 0;
+    /// The header of the innermost run-time loop that is being followed.
+    std::optional<Span> loop;
     bool isKernel = false;
   };
 
@@ -91,6 +92,7 @@ private:
   // KernelControlFlow.cpp
   bool isTrueNow(const Value &condition);
   mlir::Value runTimeCondition(const Operand &condition);
+  [[noreturn]] void refuseReturnInLoop() const;
   void runIf(const syntax::If &node);
   Value applyIfExp(const syntax::IfExp &node);
   std::vector<llvm::StringRef> findMerged(const Variables &before, const Variables &ifTrue,

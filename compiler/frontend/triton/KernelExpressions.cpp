@@ -108,7 +108,10 @@ Value KernelEvaluator::applyBinary(syntax::BinaryOperator op, const Operand &lef
                                    const Operand &right) {
   if (left.value.isTile() || right.value.isTile())
     return semantics.binary(op, left, right);
-  return binary(op, left.value, right.value);
+  Value result = binary(op, left.value, right.value);
+  if (result.isUnknown() && left.value.isNumber() && right.value.isNumber())
+    semantics.refuse("no dtype can hold this number");
+  return result;
 }
 
 Value KernelEvaluator::applyCompare(const syntax::Compare &node) {

@@ -186,8 +186,10 @@ void KernelEvaluator::runAnnAssign(const syntax::AnnAssign &node) {
 }
 
 void KernelEvaluator::runReturn(const syntax::Return &node) {
-  if (active->loopDepth > 0)
-    semantics.refuse("`return` is not allowed inside a `for` or `while` loop");
+  if (active->loop) {
+    current = *active->loop;
+    refuseReturnInLoop();
+  }
   Value value = node.value ? evaluate(*node.value) : Value::none();
   // A call that returns nothing may be returned, and the constant None may not.
   if (node.value && !(value.isNone() && node.value->is<syntax::Call>()))

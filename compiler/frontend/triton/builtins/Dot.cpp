@@ -88,10 +88,14 @@ Value dot(Call &call) {
   Shape shape = resultShapeOf(call, a, b);
   mlir::Type type = tileOrScalar(shape, builder.typeOf(dtype));
   mlir::Value accumulator = call.has("acc") ? call.tile("acc").tile : builder.zeros(type);
+  std::optional<DType> given = typed::dtypeOf(accumulator.getType());
+  // Triton's IR has no signedness.
+  if (given == U32)
+    accumulator = builder.bitcast(accumulator, I32);
   if (accumulator.getType() != type)
     call.refuse(format("gives {0}, and `acc` is {1}", typed::spell(type),
                        typed::spell(accumulator.getType())));
-  if (call.has("acc") && dtype != wanted)
+  if (call.has("acc") && given != wanted)
     call.refuse(format("needs `out_dtype` to be the dtype of `acc`, {0}", nameOf(dtype)));
   Tiles flat{flattenBatch(builder, a.tile), flattenBatch(builder, b.tile),
              flattenBatch(builder, accumulator)};

@@ -80,7 +80,7 @@ Value multiplyHigh(Call &call) {
   checkTiles(call, {I32, I64, U32, U64}, "integers of 32 or 64 bits");
   auto [x, y] = call.semantics.meet(call["x"], call["y"], {call.name(), false});
   DType dtype = *x.dtype();
-  if (isFloat(dtype) || dtype == I1)
+  if (isFloat(dtype))
     call.refuse("takes integers");
   Tiles operands = call.semantics.emitTogether({x, y});
   for (mlir::Value &operand : operands)

@@ -1,0 +1,1 @@
+tilescope_test(frontend ts_frontend ts_launch ts_runtime)
