@@ -66,9 +66,16 @@ struct TypedKernel {
   std::vector<Diagnostic> diagnostics;
 };
 
+/// The releases of Triton whose rules a kernel can be typed by, oldest first.
+std::vector<std::string_view> ruleSetNames();
+
 struct TypingOptions {
   /// What Triton accepts depends on the target: sm_80 has no fp8e4nv.
   std::string arch = "sm_90";
+  /// One of `ruleSetNames()`.
+  std::string rules = "triton-3.6";
+  /// Triton's debug mode, in which assertions are checked.
+  bool debug = false;
 };
 
 /// A parsed file whose module-level code has been followed.

@@ -57,6 +57,9 @@ struct ArrayArgument {
   bool output = false;
   /// The parameter whose storage this one shares, or empty.
   std::string sameAs;
+  /// Unless this is empty, the kernel gets a tensor descriptor of the array, with such blocks.
+  std::vector<int64_t> blockShape;
+  bool padsWithNan = false;
 
   friend bool operator==(const ArrayArgument &, const ArrayArgument &) = default;
 };

@@ -22,7 +22,8 @@ using Claims = std::set<std::pair<int, std::string>>;
 Claims claimsIn(const SourceFile &file) {
   Claims claims;
   for (int line = 1; line <= file.lineCount(); ++line)
-    for (llvm::StringRef claim : llvm::split(llvm::StringRef(file.line(line)).split("# => ").second, " & "))
+    for (llvm::StringRef claim :
+         llvm::split(llvm::StringRef(file.line(line)).split("# => ").second, " & "))
       if (!claim.empty())
         claims.emplace(line, claim);
   return claims;
@@ -32,10 +33,11 @@ void collectMarks(const SourceFile &file, mlir::ModuleOp module, Claims &marks) 
   module.walk([&](typed::CastOp cast) {
     Origin origin = originOf(cast.getLoc());
     if (origin.mark != Mark::None)
-      marks.emplace(origin.span().begin.line,
-                    format("{0} {1} {2} {3} {4}", origin.mark == Mark::Upcast ? "upcast" : "narrowing",
-                           file.textOf(origin.span()), nameOf(*typed::dtypeOf(cast.getInput().getType())),
-                           nameOf(*typed::dtypeOf(cast.getType())), *cast.getRule()));
+      marks.emplace(
+          origin.span().begin.line,
+          format("{0} {1} {2} {3} {4}", origin.mark == Mark::Upcast ? "upcast" : "narrowing",
+                 file.textOf(origin.span()), nameOf(*typed::dtypeOf(cast.getInput().getType())),
+                 nameOf(*typed::dtypeOf(cast.getType())), *cast.getRule()));
   });
 }
 
@@ -43,9 +45,11 @@ void meetError(const Diagnostic &error, Claims &unmet) {
   llvm::StringRef kind = error.rule == rules::refused ? "refused" : llvm::StringRef(error.rule);
   size_t met = std::erase_if(unmet, [&](const auto &claim) {
     auto [word, part] = llvm::StringRef(claim.second).split(": ");
-    return claim.first == error.span.begin.line && word == kind && llvm::StringRef(error.message).contains(part);
+    return claim.first == error.span.begin.line && word == kind &&
+           llvm::StringRef(error.message).contains(part);
   });
-  EXPECT_EQ(met, 1U) << "line " << error.span.begin.line << ": " << error.message << " [" << error.rule << "]";
+  EXPECT_EQ(met, 1U) << "line " << error.span.begin.line << ": " << error.message << " ["
+                     << error.rule << "]";
 }
 
 class AnnotatedInputs : public testing::TestWithParam<const char *> {};

@@ -26,9 +26,13 @@ void runChecks(const std::string &path) {
   EXPECT_EQ(ran, written);
 }
 
-TEST(Evaluator, AgreesWithPythonOnKnownValues) { runChecks("tests/frontend/inputs/python/known.py"); }
+TEST(Evaluator, AgreesWithPythonOnKnownValues) {
+  runChecks("tests/frontend/inputs/python/known.py");
+}
 
-TEST(Evaluator, GoesOnPastWhatItCannotKnow) { runChecks("tests/frontend/inputs/python/unknown.py"); }
+TEST(Evaluator, GoesOnPastWhatItCannotKnow) {
+  runChecks("tests/frontend/inputs/python/unknown.py");
+}
 
 } // namespace
 } // namespace tilescope::frontend

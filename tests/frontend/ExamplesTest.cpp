@@ -11,7 +11,9 @@ std::string withLine(const SourceFile &file, int number, llvm::StringRef replace
   std::string text;
   for (int line = 1; line <= file.lineCount(); ++line) {
     llvm::StringRef old = file.line(line);
-    text += (line == number ? old.take_while(llvm::isSpace) + replacement : llvm::Twine(old)).str() + "\n";
+    text +=
+        (line == number ? old.take_while(llvm::isSpace) + replacement : llvm::Twine(old)).str() +
+        "\n";
   }
   return text;
 }
@@ -32,18 +34,22 @@ TEST(Cases, AreAcceptedOrRefusedAsByTritonAndCompileOnceFixed) {
     for (const Diagnostic &error : typed.diagnostics) {
       EXPECT_EQ(error.rule, rules::refused);
       // Where Triton names no line, ours is the one after the cause.
-      EXPECT_EQ(error.span.begin.line, facts.getInteger("error_line").value_or(*facts.getInteger("line") + 1));
+      EXPECT_EQ(error.span.begin.line,
+                facts.getInteger("error_line").value_or(*facts.getInteger("line") + 1));
     }
-    TestModule fixed(withLine(module.source.file(), static_cast<int>(*facts.getInteger("fix_line")), *facts.getString("fix")));
+    TestModule fixed(withLine(module.source.file(), static_cast<int>(*facts.getInteger("fix_line")),
+                              *facts.getString("fix")));
     EXPECT_EQ(spellDiagnostics(fixed.type(*facts.getString("kernel"), arguments)), "");
   }
 }
 
 TEST(Workloads, AllType) {
-  std::vector<launch::SavedLaunch> launches = launch::readLaunchFile("tests/workloads/workloads.json");
+  std::vector<launch::SavedLaunch> launches =
+      launch::readLaunchFile("tests/workloads/workloads.json");
   ASSERT_EQ(launches.size(), 17U);
   for (const launch::SavedLaunch &saved : launches) {
-    TypedKernel typed = TestModule(readFile(saved.file)).type(saved.kernel, saved.settings.arguments);
+    TypedKernel typed =
+        TestModule(readFile(saved.file)).type(saved.kernel, saved.settings.arguments);
     EXPECT_TRUE(typed.module) << saved.name << ": " << spellDiagnostics(typed);
   }
 }

@@ -5,7 +5,8 @@
 
 namespace tilescope::frontend {
 
-TestModule::TestModule(std::string text, std::string_view path) : source(SourceFile(path, std::move(text))) {}
+TestModule::TestModule(std::string text, std::string_view path)
+    : source(SourceFile(path, std::move(text))) {}
 
 const KernelInfo &TestModule::kernel(std::string_view name) const {
   for (const KernelInfo &each : source.kernels())
@@ -20,7 +21,8 @@ Launch TestModule::launch(const KernelInfo &kernel, const ArgumentTexts &argumen
   sources.complete = [&](Launch &made) {
     for (const ParameterInfo &parameter : kernel.parameters)
       if (parameter.declared && !arguments.contains(parameter.name))
-        made.arguments.push_back({parameter.name, *parameter.declared, ArgumentOrigin::Declaration});
+        made.arguments.push_back(
+            {parameter.name, *parameter.declared, ArgumentOrigin::Declaration});
     made.grid = {1, 1, 1};
   };
   for (const ParameterInfo &parameter : kernel.parameters)
@@ -28,7 +30,8 @@ Launch TestModule::launch(const KernelInfo &kernel, const ArgumentTexts &argumen
   return launch::resolve(sources).launch;
 }
 
-TypedKernel TestModule::type(std::string_view name, const ArgumentTexts &arguments, const TypingOptions &options) {
+TypedKernel TestModule::type(std::string_view name, const ArgumentTexts &arguments,
+                             const TypingOptions &options) {
   static const std::unique_ptr<mlir::MLIRContext> context = makeContext();
   return source.type(*context, kernel(name), launch(kernel(name), arguments), options);
 }
@@ -36,7 +39,9 @@ TypedKernel TestModule::type(std::string_view name, const ArgumentTexts &argumen
 std::string spell(const TypedSpan &entry) {
   if (entry.dtype == "constexpr")
     return entry.value;
-  return entry.shape.empty() ? entry.dtype : format("{0}[{1:$[,]}]", entry.dtype, llvm::iterator_range(entry.shape));
+  return entry.shape.empty()
+             ? entry.dtype
+             : format("{0}[{1:$[,]}]", entry.dtype, llvm::iterator_range(entry.shape));
 }
 
 std::string typeOfVariable(const TypedKernel &kernel, std::string_view name) {
@@ -49,7 +54,8 @@ std::string typeOfVariable(const TypedKernel &kernel, std::string_view name) {
 std::string spellDiagnostics(const TypedKernel &kernel) {
   std::string text;
   for (const Diagnostic &diagnostic : kernel.diagnostics)
-    text += format("{0}: {1} [{2}]", diagnostic.span.begin.line, diagnostic.message, diagnostic.rule);
+    text +=
+        format("{0}: {1} [{2}]", diagnostic.span.begin.line, diagnostic.message, diagnostic.rule);
   return text;
 }
 

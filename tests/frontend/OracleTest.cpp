@@ -24,7 +24,8 @@ def kernel(a: "*{0}", b: "*{1}"):
     PA = a + cell
     A, B = tl.load(PA), tl.load(b + cell)
     result = {2}
-)", parseDType(a) ? a : "i8", parseDType(b) ? b : "i8", expression);
+)",
+                parseDType(a) ? a : "i8", parseDType(b) ? b : "i8", expression);
 }
 
 std::string typeAnswer(const TypedKernel &typed) {
@@ -61,7 +62,8 @@ std::string constantAnswer(const TypedKernel &typed, llvm::StringRef expected) {
 }
 
 TEST(Oracle, TypesRefusalsAndConstantsAreTritons) {
-  llvm::json::Value document = llvm::cantFail(llvm::json::parse(readFile("tests/frontend/oracle/answers.json")));
+  llvm::json::Value document =
+      llvm::cantFail(llvm::json::parse(readFile("tests/frontend/oracle/answers.json")));
   const llvm::json::Object &operands = *document.getAsObject()->getObject("operands");
   int asked = 0;
   for (const llvm::json::Value &entry : *document.getAsObject()->getArray("questions")) {
@@ -69,11 +71,14 @@ TEST(Oracle, TypesRefusalsAndConstantsAreTritons) {
     std::string expression = question.getString("expression")->str();
     bool asksValue = question.getString("b") == "values";
     std::vector<std::string> wrong;
-    for (auto [a, row] : llvm::zip_equal(*operands.getArray(*question.getString("a")), *question.getArray("answers"))) {
+    for (auto [a, row] : llvm::zip_equal(*operands.getArray(*question.getString("a")),
+                                         *question.getArray("answers"))) {
       llvm::SmallVector<llvm::StringRef> answers;
       row.getAsString()->split(answers, ' ');
-      for (auto [b, expected] : llvm::zip_equal(*operands.getArray(*question.getString("b")), answers)) {
-        TypedKernel typed = TestModule(kernelFor(expression, *a.getAsString(), *b.getAsString())).type("kernel");
+      for (auto [b, expected] :
+           llvm::zip_equal(*operands.getArray(*question.getString("b")), answers)) {
+        TypedKernel typed =
+            TestModule(kernelFor(expression, *a.getAsString(), *b.getAsString())).type("kernel");
         std::string found = asksValue ? constantAnswer(typed, expected) : typeAnswer(typed);
         if (found != expected)
           wrong.push_back(format("A={0} B={1}: {2}, not {3}", a, b, found, expected));

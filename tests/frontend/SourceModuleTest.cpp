@@ -19,9 +19,17 @@ TEST(Launcher, TypesAndSpecialisesArgumentsAsTritonDoes) {
 def kernel(plain, loose, p, one, even, large, huge, real, flag, none, wide: tl.int64, default=3):
     pass
 )");
-  TypedKernel typed = module.type("kernel", {{"plain", "1"}, {"loose", "32"}, {"p", "*fp16"}, {"one", "1"},
-       {"even", "48"}, {"large", "2147483649"}, {"huge", "9223372036854775808"}, {"real", "1.0"},
-       {"flag", "True"}, {"none", "None"}, {"wide", "1"}});
+  TypedKernel typed = module.type("kernel", {{"plain", "1"},
+                                             {"loose", "32"},
+                                             {"p", "*fp16"},
+                                             {"one", "1"},
+                                             {"even", "48"},
+                                             {"large", "2147483649"},
+                                             {"huge", "9223372036854775808"},
+                                             {"real", "1.0"},
+                                             {"flag", "True"},
+                                             {"none", "None"},
+                                             {"wide", "1"}});
   EXPECT_EQ(printed(typed), R"(kernel kernel(
     %plain: i32,
     %loose: i32,
@@ -111,7 +119,8 @@ def sound():
 )");
   EXPECT_THAT(spellDiagnostics(module.type("half_typed")), HasSubstr("[syntax]"));
   TypedKernel typed = module.type("uses_import");
-  EXPECT_THAT(spellDiagnostics(typed), testing::MatchesRegex("8: .*elsewhere.imported.*unsupported.*"));
+  EXPECT_THAT(spellDiagnostics(typed),
+              testing::MatchesRegex("8: .*elsewhere.imported.*unsupported.*"));
   EXPECT_EQ(typeOfVariable(typed, "before"), "fp32");
   EXPECT_THAT(spellDiagnostics(module.type("recursive")), HasSubstr("recurses too far"));
   EXPECT_TRUE(module.type("sound").module);
@@ -159,7 +168,8 @@ def kernel(p: "*u16", n: "i32"):
   }
 }
 )");
-  auto marked = llvm::find_if(stage.links, [](const StageLink &link) { return link.mark == Mark::Upcast; });
+  auto marked =
+      llvm::find_if(stage.links, [](const StageLink &link) { return link.mark == Mark::Upcast; });
   ASSERT_NE(marked, stage.links.end());
   ASSERT_EQ(marked->sources.size(), 2U);
   EXPECT_EQ(module.source.file().textOf(marked->sources[0]), "pixels");
@@ -170,7 +180,8 @@ TEST(ConversionRules, TheManualStatesEachAsTheCompilerDoes) {
   std::string manual = readFile("docs/triton.md");
   for (const ConversionRule &rule : conversionRules()) {
     EXPECT_EQ(explain(rule.name), rule.explanation);
-    std::string row = "| `" + std::string(rule.name) + "` | " + std::string(rule.explanation) + " |";
+    std::string row =
+        "| `" + std::string(rule.name) + "` | " + std::string(rule.explanation) + " |";
     EXPECT_NE(manual.find(row), std::string::npos) << row;
   }
 }

@@ -23,7 +23,8 @@ TEST(Values, KernelsStoreWhatTheirCommentsList) {
     TypedKernel typed = module.type(kernel.name, arguments);
     ASSERT_TRUE(typed.module) << spellDiagnostics(typed);
     mlir::Operation *op = &typed.module->getBody()->front();
-    runtime::BoundLaunch bound = runtime::bind(op, module.launch(kernel, arguments), typed.scalarValues);
+    runtime::BoundLaunch bound =
+        runtime::bind(op, module.launch(kernel, arguments), typed.scalarValues);
     for (const Diagnostic &problem : runtime::interpret(op, bound).diagnostics)
       EXPECT_NE(problem.severity, Severity::Error) << problem.message;
     const auto &out = std::get<runtime::Array>(bound.arguments.front().value);

@@ -159,6 +159,10 @@ void specialize(ModuleState &state, JitFunction &kernel, const Launch &launch,
   const syntax::FunctionDef &definition = kernel.definition();
   if (definition.error)
     throw Error(state.tree.errors[*definition.error]);
+  if (!llvm::is_contained(ruleSetNames(), options.rules))
+    throw Error(rules::badInput, {}, format("there is no rule set `{0}`", options.rules));
+  if (options.rules != TypingOptions().rules)
+    throw Error(rules::unsupported, {}, format("{0} is not supported yet", options.rules));
   mlir::Location location = locationOf(&context, definition.nameSpan);
   mlir::OwningOpRef<mlir::ModuleOp> module = mlir::ModuleOp::create(location);
   mlir::OpBuilder top = mlir::OpBuilder::atBlockEnd(module->getBody());
