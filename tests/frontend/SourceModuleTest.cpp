@@ -117,7 +117,8 @@ def recursive():
 def sound():
     x = 1
 )");
-  EXPECT_THAT(spellDiagnostics(module.type("half_typed")), HasSubstr("[syntax]"));
+  EXPECT_THAT(spellDiagnostics(module.type("half_typed")),
+              testing::MatchesRegex("4: .*never closed.*syntax.*"));
   TypedKernel typed = module.type("uses_import");
   EXPECT_THAT(spellDiagnostics(typed),
               testing::MatchesRegex("8: .*elsewhere.imported.*unsupported.*"));

@@ -27,6 +27,13 @@ std::optional<std::string> problemWith(typed::CastOp cast) {
 std::optional<std::string> problemWith(mlir::Operation *op) {
   if (auto cast = llvm::dyn_cast<typed::CastOp>(op))
     return problemWith(cast);
+  if (auto dot = llvm::dyn_cast<typed::DotOp>(op)) {
+    DType operands = *typed::dtypeOf(dot.getA().getType());
+    DType result = *typed::dtypeOf(dot.getType());
+    if ((operands == Fp16 || isFp8(operands)) && result != Fp16 && result != Fp32)
+      return format("`tl.dot` of {0} cannot give {1}; take fp32 and cast it", nameOf(operands),
+                    nameOf(result));
+  }
   if (!llvm::isa<typed::BinaryOp, typed::CompareOp, typed::FmaOp>(op))
     return std::nullopt;
   DType dtype = *typed::dtypeOf(op->getOperand(0).getType());
@@ -37,24 +44,25 @@ std::optional<std::string> problemWith(mlir::Operation *op) {
       nameOf(dtype));
 }
 
-bool isUsed(mlir::Operation *op) {
-  llvm::SetVector<mlir::Operation *> reached;
-  reached.insert(op);
-  for (size_t i = 0; i < reached.size(); ++i) {
-    if (llvm::isa<typed::YieldOp>(reached[i]) || !mlir::isMemoryEffectFree(reached[i]))
-      return true;
-    reached.insert_range(reached[i]->getUsers());
+/// Adds `op` and all that depends on it to `dead`, unless an effect or a region's result does.
+bool collectIfDead(mlir::Operation *op, llvm::SetVector<mlir::Operation *> &dead) {
+  size_t next = dead.size();
+  for (dead.insert(op); next < dead.size(); ++next) {
+    if (llvm::isa<typed::YieldOp>(dead[next]) || !mlir::isMemoryEffectFree(dead[next]))
+      return false;
+    dead.insert_range(dead[next]->getUsers());
   }
-  return false;
+  return true;
 }
 
 } // namespace
 
 void checkLoweringLimits(typed::KernelOp kernel) {
   std::optional<Diagnostic> first;
+  llvm::SetVector<mlir::Operation *> dead;
   kernel.walk([&](mlir::Operation *op) {
     std::optional<std::string> problem = first ? std::nullopt : problemWith(op);
-    if (!problem || !isUsed(op))
+    if (!problem || collectIfDead(op, dead))
       return;
     Origin origin = originOf(op->getLoc());
     first = {Severity::Error, rules::refused, origin.span(), *problem};
@@ -63,6 +71,12 @@ void checkLoweringLimits(typed::KernelOp kernel) {
   });
   if (first)
     throw Error(*first);
+  for (mlir::Operation *op : dead)
+    op->dropAllReferences();
+  kernel.walk([&](mlir::Operation *op) {
+    if (dead.contains(op))
+      op->erase();
+  });
 }
 
 } // namespace tilescope::frontend::triton

@@ -5,7 +5,7 @@
 namespace tilescope::frontend::triton {
 
 /// Triton's front end accepts a few operations that its back end then fails on, with no line.
-/// Throws an `Error` for the first of them whose result is used.
+/// Throws an `Error` for the first of them whose result is used, and removes the others.
 void checkLoweringLimits(typed::KernelOp kernel);
 
 } // namespace tilescope::frontend::triton

@@ -34,7 +34,7 @@ DType resultTypeOf(const Call &call, DType a, DType b, DType wanted) {
   if (a == I8)
     return I32;
   bool isFixed = a == Bf16 || a == Fp32 || a == Fp64;
-  if (wanted == Bf16 || (!isFixed && wanted != Fp16 && wanted != Fp32))
+  if (wanted == Bf16 || (!isFixed && !call.has("acc") && wanted != Fp16 && wanted != Fp32))
     call.refuse(format("cannot give {0}; take fp32 and cast it", nameOf(wanted)));
   return !isFixed ? wanted : a == Fp64 ? Fp64 : Fp32;
 }
@@ -90,7 +90,7 @@ Value dot(Call &call) {
   mlir::Value accumulator = call.has("acc") ? call.tile("acc").tile : builder.zeros(type);
   std::optional<DType> given = typed::dtypeOf(accumulator.getType());
   // Triton's IR has no signedness.
-  if (given == U32)
+  if (given == U32 && dtype == I32)
     accumulator = builder.bitcast(accumulator, I32);
   if (accumulator.getType() != type)
     call.refuse(format("gives {0}, and `acc` is {1}", typed::spell(type),
