@@ -1,0 +1,1 @@
+tilescope_test(export ts_export)

@@ -1,0 +1,104 @@
+// Launches that are guessed from the kernel's text, and then fitted to it by a dry run.
+
+#include "tests/runtime/Harness.h"
+
+namespace tilescope::runtime {
+namespace {
+
+using namespace harness;
+using enum DType;
+using testing::ElementsAre;
+
+Kernel guessed(const std::string &source, const Kernel::Arguments &given = {}) {
+  return Kernel(script(source), given, std::nullopt);
+}
+
+/// It stays in bounds, and writes all of each output.
+void expectMeaningful(Kernel &kernel) {
+  EXPECT_EQ(kernel.run(), "");
+  EXPECT_THAT(kernel.report.written, testing::Not(testing::IsEmpty()));
+}
+
+TEST(Guess, EveryWorkloadRunsWithNothingGiven) {
+  for (const auto &entry : std::filesystem::directory_iterator("tests/workloads")) {
+    if (entry.path().extension() != ".py")
+      continue;
+    SCOPED_TRACE(entry.path().string());
+    Kernel kernel(fileAt(entry.path()), {}, std::nullopt);
+    expectMeaningful(kernel);
+  }
+}
+
+const char *const unnamed = R"(
+@triton.jit
+def k(a, b, c, d, e, F: tl.constexpr):
+    i = tl.program_id(0) * F + tl.arange(0, F)
+    j = tl.load(b + i, mask=i < d)
+    tl.store(c + i, tl.load(a + j, mask=i < d) * e, mask=i < d)
+)";
+
+TEST(Guess, KindsComeFromUseAndNotFromNames) {
+  Kernel kernel = guessed(unnamed);
+  EXPECT_EQ(kernel.array("a").dtype, Fp32);
+  EXPECT_EQ(kernel.array("b").dtype, I32);
+  EXPECT_TRUE(std::holds_alternative<double>(kernel.scalar("e")));
+  int64_t count = kernel.integer("d");
+  EXPECT_THAT(*kernel.launch.grid, ElementsAre(count / kernel.integer("F"), 1, 1));
+  EXPECT_THAT(kernel.array("c").shape, ElementsAre(count));
+  expectMeaningful(kernel);
+}
+
+TEST(Guess, FollowsWhatIsGiven) {
+  Kernel kernel =
+      guessed(unnamed, {{"a", input(Bf16, {5000})}, {"d", whole(1000)}, {"F", whole(64)}});
+  EXPECT_EQ(kernel.array("c").dtype, Bf16);
+  EXPECT_THAT(*kernel.launch.grid, ElementsAre(16, 1, 1));
+  EXPECT_THAT(kernel.array("c").shape, ElementsAre(1000));
+  for (const Argument &argument : kernel.launch.arguments)
+    EXPECT_EQ(argument.origin == ArgumentOrigin::Guess,
+              llvm::StringRef("bce").contains(argument.name));
+  expectMeaningful(kernel);
+}
+
+TEST(Guess, AGivenArrayTellsItsSizesAndStrides) {
+  Kernel kernel = guessed(R"(
+@triton.jit
+def k(x, out, x_stride, out_stride, cols, BLOCK: tl.constexpr):
+    row, i = tl.program_id(0), tl.arange(0, BLOCK)
+    tl.store(out + row * out_stride + i, tl.load(x + row * x_stride + i, mask=i < cols), mask=i < cols)
+)",
+                          {{"x", input(Fp16, {7, 300})}});
+  EXPECT_EQ(kernel.integer("x_stride"), 300);
+  EXPECT_EQ(kernel.integer("cols"), 300);
+  EXPECT_EQ(kernel.integer("BLOCK"), 512);
+  EXPECT_THAT(*kernel.launch.grid, ElementsAre(7, 1, 1));
+  EXPECT_EQ(kernel.result(), kernel["x"]);
+}
+
+TEST(Guess, ConstantsSuitTheirPlace) {
+  Kernel kernel = guessed(R"(
+@triton.jit
+def k(x, out, MODE: tl.constexpr, TYPE: tl.constexpr, SKIP: tl.constexpr):
+    if SKIP:
+        return
+    v = tl.load(x).to(TYPE)
+    if MODE == "twice":
+        tl.store(out, v * 2)
+)");
+  EXPECT_THAT(kernel.result(), ElementsAre(kernel["x"][0] * 2));
+}
+
+TEST(Guess, AMissingTailMaskStillShowsWithAGivenSize) {
+  Kernel kernel = guessed(R"(
+@triton.jit
+def k(x, out, BLOCK: tl.constexpr):
+    i = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(out + i, tl.load(x + i))
+)",
+                          {{"x", input(Fp32, {1000})}});
+  EXPECT_THAT(kernel.run(), testing::AllOf(testing::StartsWith("5 out-of-bounds"),
+                                           testing::HasSubstr("a mask may be missing")));
+}
+
+} // namespace
+} // namespace tilescope::runtime
