@@ -3,6 +3,7 @@
 // What a `SourceModule` holds, for the parts of the front end that implement it.
 
 #include "compiler/frontend/Frontend.h"
+#include "compiler/frontend/host/Host.h"
 #include "compiler/frontend/python/Evaluator.h"
 #include "compiler/frontend/triton/Package.h"
 
@@ -31,6 +32,7 @@ struct ModuleState {
   /// For host code. From outside an evaluation, wrap each use in `evaluator.attempt`.
   Evaluator evaluator{world};
   Scope &globals = world.make<Scope>();
+  host::Host host{*this};
   std::vector<KernelInfo> kernels;
   /// One for each of `kernels`.
   std::vector<triton::JitFunction *> functions;

@@ -11,20 +11,12 @@ namespace {
 
 using Definitions = std::set<const syntax::FunctionDef *>;
 
-bool mentionsJit(const syntax::Expr *decorator) {
-  if (const auto *call = decorator->getIf<syntax::Call>())
-    return mentionsJit(call->func);
-  if (const auto *member = decorator->getIf<syntax::Attribute>())
-    return member->attr == "jit";
-  return decorator->is<syntax::Name>() && decorator->as<syntax::Name>().id == "jit";
-}
-
 /// Defines the jit functions under `node` that lie in code that was not followed.
 void defineUnreached(ModuleState &state, const syntax::Node &node, Scope &scope,
                      const Definitions &reached) {
   Scope *inner = &scope;
   if (const auto *definition = node.getIf<syntax::FunctionDef>()) {
-    if (llvm::any_of(definition->decorators, mentionsJit)) {
+    if (hasDecorator(*definition, "jit")) {
       if (!reached.contains(definition))
         scope.variables.try_emplace(definition->name, state.evaluator.attempt([&] {
           return state.evaluator.defineIn(scope, *definition);
@@ -38,8 +30,7 @@ void defineUnreached(ModuleState &state, const syntax::Node &node, Scope &scope,
       inner->variables[parameter->name] = Value::unknown(std::string(parameter->name));
   }
   syntax::forEachChild(node, [&](std::string_view, const syntax::Node &child) {
-    bool isStatement = child.kind <= syntax::Kind::BrokenStmt;
-    if (isStatement || child.is<syntax::ExceptHandler>() || child.is<syntax::MatchCase>())
+    if (holdsStatements(child))
       defineUnreached(state, child, *inner, reached);
   });
 }
@@ -92,6 +83,7 @@ void listKernels(ModuleState &state) {
     for (const triton::JitParameter &parameter : function->parameters)
       kernel.parameters.push_back(describeParameter(state, parameter));
     kernel.isHelper = callees.contains(&definition);
+    state.host.describe(*function, kernel);
   }
 }
 
@@ -108,6 +100,7 @@ void verify(mlir::ModuleOp module, const Span &kernel) {
 SourceModule::SourceModule(SourceFile file)
     : state(std::make_unique<ModuleState>(std::move(file))) {
   state->evaluator.runModule(state->tree.body, state->globals);
+  state->host.followUncalledCode();
   listKernels(*state);
 }
 

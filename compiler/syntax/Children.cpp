@@ -155,4 +155,23 @@ void forEachChild(const Node &node, Visitor visit) {
   }
 }
 
+bool holdsStatements(const Node &node) {
+  return node.kind <= Kind::BrokenStmt || node.is<ExceptHandler>() || node.is<MatchCase>();
+}
+
+bool hasDecorator(const FunctionDef &function, std::string_view name) {
+  return std::ranges::any_of(function.decorators, [&](const Expr *decorator) {
+    while (const auto *call = decorator->getIf<Call>())
+      decorator = call->func;
+    if (const auto *member = decorator->getIf<Attribute>())
+      return member->attr == name;
+    return decorator->is<Name>() && decorator->as<Name>().id == name;
+  });
+}
+
+void walk(const Node &node, llvm::function_ref<void(const Node &)> visit) {
+  visit(node);
+  forEachChild(node, [&](std::string_view, const Node &child) { walk(child, visit); });
+}
+
 } // namespace tilescope::syntax

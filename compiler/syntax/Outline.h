@@ -15,6 +15,15 @@ namespace tilescope::syntax {
 void forEachChild(const Node &node,
                   llvm::function_ref<void(std::string_view role, const Node &child)> visit);
 
+/// Calls `visit` on `node`, then on every node under it.
+void walk(const Node &node, llvm::function_ref<void(const Node &)> visit);
+
+/// Whether the node is a statement, or a part of one that has a block.
+bool holdsStatements(const Node &node);
+
+/// Whether a decorator is spelt `name`, `module.name` or a call of either.
+bool hasDecorator(const FunctionDef &function, std::string_view name);
+
 struct OutlineNode {
   /// The parent's field that holds this node: `body`, `left`.
   std::string_view role;

@@ -62,6 +62,7 @@ void SourceModule::complete(const KernelInfo &kernel, Launch &launch) {
         !findArgument(launch, parameter.name))
       launch.arguments.push_back(
           {parameter.name, *parameter.declared, ArgumentOrigin::Declaration});
+  state->host.refine(kernel, launch);
   sortArguments(kernel, launch);
   bool lacksArguments = llvm::any_of(kernel.parameters, [&](const ParameterInfo &parameter) {
     return !findArgument(launch, parameter.name);
@@ -74,6 +75,7 @@ void SourceModule::complete(const KernelInfo &kernel, Launch &launch) {
   auto guessed = [&](guess::Variant variant) {
     Launch candidate = launch;
     addGuesses(function, usage, variant, candidate);
+    state->host.refine(kernel, candidate);
     sortArguments(kernel, candidate);
     return candidate;
   };

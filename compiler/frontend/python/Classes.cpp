@@ -108,6 +108,8 @@ std::optional<std::vector<Value>> Class::items(Evaluator &) {
 }
 
 Value Class::call(Evaluator &evaluator, const Arguments &args) {
+  if (const Value *maker = find("__new__"); maker && maker->getIf<NativeFunction>())
+    return evaluator.call(*maker, args);
   if (form == Form::IntEnum)
     return args[0];
   if (form == Form::Enum) {

@@ -8,6 +8,7 @@ namespace tilescope::frontend {
 
 /// A model's base class, such as `torch.autograd.Function`, is a `Class` too, with native members.
 /// Wrap one in a `Descriptor` to have it take the instance or the class as its first argument.
+/// A native `__new__` takes over every call of the class and of those derived from it.
 class Class : public Object {
 public:
   explicit Class(std::string name) : name(std::move(name)) {}

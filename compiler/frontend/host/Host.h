@@ -1,0 +1,35 @@
+#pragma once
+
+// Host code: the models of the libraries that it uses, and the launches that it makes.
+//
+//   arrays/     what torch, NumPy and CuPy have in common
+//   libraries/  one file for each other library, or part of one
+//   sites/      from `kernel[grid](...)` to a `Launch`, and code that nobody calls
+
+#include "compiler/frontend/Frontend.h"
+#include "compiler/frontend/triton/Package.h"
+
+namespace tilescope::frontend::host {
+
+struct Models;
+
+class Host {
+public:
+  /// Installs the models, so it comes before the module's code runs.
+  explicit Host(ModuleState &state);
+  ~Host();
+
+  /// After the module's code: runs its tests, benchmarks, backward passes and wrappers.
+  void followUncalledCode();
+  /// Adds the launch sites, and what the first autotune config declares.
+  void describe(const triton::JitFunction &function, KernelInfo &kernel);
+  /// Replaces what `launch` lacks or has guessed by what the host code says, and works out its
+  /// heuristics and its grid for the arguments that it has now. May be called again.
+  void refine(const KernelInfo &kernel, Launch &launch);
+
+private:
+  ModuleState &state;
+  std::unique_ptr<Models> models;
+};
+
+} // namespace tilescope::frontend::host

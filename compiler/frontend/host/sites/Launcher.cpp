@@ -1,0 +1,227 @@
+#include "compiler/frontend/host/sites/Launcher.h"
+
+#include "compiler/frontend/guess/Usage.h"
+#include "compiler/frontend/host/sites/Tuning.h"
+
+namespace tilescope::frontend::host {
+namespace {
+
+constexpr size_t maxSites = 32;
+/// Of one call's launches that differ only in sizes and run-time scalars, as in a training loop.
+constexpr ptrdiff_t maxSitesOfOneKind = 6;
+
+/// The array that an argument passes: itself, or the one behind an adapter's `data_ptr()`.
+Value arrayBehind(Evaluator &evaluator, const Value &value) {
+  if (auto *adapter = value.getIf<Instance>())
+    if (std::optional<Value> pointer = adapter->callMethod(evaluator, "data_ptr", {}))
+      if (auto *address = pointer->getIf<Address>())
+        return address->tensor;
+  return value;
+}
+
+ArrayArgument describeArray(const Tensor &tensor) {
+  const Layout &layout = *tensor.layout;
+  ArrayArgument array{*tensor.dtype, layout.rank() == 0 ? Sizes{1} : layout.shape};
+  if (!layout.isContiguous())
+    array.strides = layout.strides;
+  array.offset = layout.offset;
+  array.fill = tensor.fill();
+  return array;
+}
+
+/// Whether two arguments are the same, whatever their arrays hold.
+bool isSame(const Argument &a, const Argument &b) {
+  const auto *first = std::get_if<ArrayArgument>(&a.value);
+  const auto *second = std::get_if<ArrayArgument>(&b.value);
+  auto key = [](const ArrayArgument *array) {
+    return std::tie(array->dtype, array->shape, array->strides, array->offset, array->sameAs);
+  };
+  return a.name == b.name && (first && second ? key(first) == key(second) : a.value == b.value);
+}
+
+/// Whether `a` says nothing that `b` does not.
+bool repeats(const Launch &a, const Launch &b) {
+  return a.numWarps == b.numWarps && a.numStages == b.numStages && (!a.grid || a.grid == b.grid) &&
+         llvm::all_of(a.arguments, [&](const Argument &argument) {
+           return llvm::any_of(b.arguments, std::bind_front(isSame, std::cref(argument)));
+         });
+}
+
+bool isOfOneKind(const Site &a, const Site &b) {
+  return a.launch.site == b.launch.site &&
+         llvm::all_of(a.kernel->parameters, [&](const triton::JitParameter &parameter) {
+           Value first = a.given.lookup(parameter.name());
+           Value second = b.given.lookup(parameter.name());
+           if (auto *x = first.getIf<Tensor>(), *y = second.getIf<Tensor>(); x && y)
+             return x->dtype == y->dtype;
+           return (!parameter.isConstexpr && first.isNumber() && second.isNumber()) ||
+                  equal(first, second) != false;
+         });
+}
+
+/// A heuristic's result takes the place of what the call gives.
+void dropOverridden(Site &site) {
+  for (const Object *wrapper : site.kernel->wrappers)
+    if (const auto *heuristics = dynamic_cast<const Heuristics *>(wrapper))
+      for (const std::string &name : llvm::make_first_range(heuristics->rules))
+        site.given.erase(name);
+}
+
+Value reinterpret(Evaluator &evaluator, const Arguments &args) {
+  auto *tensor = args.get(0, "tensor").getIf<Tensor>();
+  if (!tensor)
+    return {};
+  Value dtype = tensor->library.dtypeValue(triton::dtypeOf(args.get(1, "dtype")));
+  return evaluator.call(evaluator.attribute(*tensor, "view"), {dtype});
+}
+
+} // namespace
+
+/// What a launch returns. Launching it again keeps the constants and options that compiled it.
+class Launcher::Compiled : public Object {
+public:
+  Compiled(Launcher &launcher, Site first) : launcher(launcher), first(std::move(first)) {}
+
+  std::string typeName() const override { return "CompiledKernel"; }
+  Value index(Evaluator &outer, const Value &grid) override {
+    return outer.world.function(
+        "runner", [this, grid](Evaluator &evaluator, const Arguments &args) {
+          return launcher.launch(evaluator, {first.kernel, first.given, grid}, args);
+        });
+  }
+
+private:
+  Launcher &launcher;
+  Site first;
+};
+
+Launcher::Launcher(ModuleState &state) : state(state) {
+  installTuning(state.world);
+  state.world.module("triton").define("reinterpret", reinterpret);
+  state.triton.onIndex = [this](Evaluator &outer, triton::JitFunction &kernel, const Value &grid) {
+    return outer.world.function("launch",
+                                [this, &kernel, grid](Evaluator &evaluator, const Arguments &args) {
+                                  return launch(evaluator, {&kernel, {}, grid}, args);
+                                });
+  };
+  state.triton.onAttribute = [this](Evaluator &outer, triton::JitFunction &kernel,
+                                    std::string_view name) {
+    if (name != "run" && name != "warmup")
+      return Value();
+    return outer.world.function("run", [this, &kernel, warms = name == "warmup"](
+                                           Evaluator &evaluator, const Arguments &args) {
+      bool isWarmUp = warms || truthOf(args.get(SIZE_MAX, "warmup")) == true;
+      return launch(evaluator,
+                    {&kernel, {}, isWarmUp ? Value() : args.get(SIZE_MAX, "grid"), {}, isWarmUp},
+                    args);
+    });
+  };
+}
+
+Value Launcher::launch(Evaluator &evaluator, Site site, const Arguments &args) {
+  triton::JitFunction &kernel = *site.kernel;
+  evaluator.spend(10 + 2 * kernel.parameters.size());
+  for (auto [parameter, operand] : llvm::zip(kernel.parameters, args.positional))
+    site.given[parameter.name()] = arrayBehind(evaluator, triton::unwrap(operand.value));
+  for (const auto &[name, operand] : args.keywords)
+    site.given[name] = arrayBehind(evaluator, triton::unwrap(operand.value));
+  dropOverridden(site);
+  Value compiled = evaluator.world.make<Compiled>(*this, site);
+
+  site.launch = {.kernel = std::string(kernel.function.name), .site = args.span};
+  describeArguments(site);
+  for (const auto &entry : site.given)
+    setOption(site.launch, entry.first(), entry.second);
+  if ((site.launch.grid = readGrid(evaluator, site.grid)))
+    site.launch.gridOrigin = ArgumentOrigin::LaunchSite;
+
+  for (auto [position, parameter] : llvm::enumerate(kernel.parameters)) {
+    auto *tensor = site.given.lookup(parameter.name()).getIf<Tensor>();
+    if (!tensor || site.isWarmUp || !writes(kernel, position))
+      continue;
+    // Random data stands in for a result better than the zeros that the array started as.
+    Contents &held = tensor->storage->contents;
+    held = held.uniformValue() ? Contents() : held.loosened();
+  }
+  keep(std::move(site));
+  return compiled;
+}
+
+bool Launcher::writes(const triton::JitFunction &kernel, size_t parameter) {
+  std::vector<bool> &known = kernels[&kernel.definition()].writes;
+  if (known.empty())
+    for (const guess::ParameterUsage &usage : guess::analyzeUsage(kernel).parameters)
+      known.push_back(usage.isStored || usage.isUpdated);
+  return known[parameter];
+}
+
+void Launcher::describeArguments(Site &site) {
+  llvm::DenseMap<const Storage *, std::string_view> owners;
+  for (auto [position, parameter] : llvm::enumerate(site.kernel->parameters)) {
+    Value value = site.given.lookup(parameter.name());
+    std::optional<ArgumentValue> described;
+    if (auto *tensor = value.getIf<Tensor>(); !tensor) {
+      described = state.argumentOf(value);
+    } else if (tensor->dtype && tensor->layout) {
+      ArrayArgument array = describeArray(*tensor);
+      if (auto [owner, isNew] = owners.try_emplace(tensor->storage, parameter.name()); !isNew)
+        array.sameAs = owner->second;
+      array.output = tensor->storage->contents.state == Contents::State::Uninitialised &&
+                     writes(*site.kernel, position);
+      described = std::move(array);
+    }
+    if (described)
+      site.launch.arguments.push_back(
+          {std::string(parameter.name()), std::move(*described), ArgumentOrigin::LaunchSite});
+  }
+}
+
+void Launcher::keep(Site site) {
+  std::deque<Site> &sites = kernels[&site.kernel->definition()].sites;
+  auto isRepeated = [&](const Site &earlier) {
+    return earlier.isWarmUp == site.isWarmUp && repeats(site.launch, earlier.launch);
+  };
+  if (sites.size() < maxSites && llvm::none_of(sites, isRepeated) &&
+      llvm::count_if(sites, std::bind_front(isOfOneKind, std::cref(site))) < maxSitesOfOneKind)
+    sites.push_back(std::move(site));
+}
+
+std::vector<Site *> Launcher::sitesOf(const syntax::FunctionDef &kernel) {
+  std::deque<Site> &all = kernels[&kernel].sites;
+  bool onlyWarms = llvm::all_of(all, [](const Site &site) { return site.isWarmUp; });
+  std::vector<Site *> sites;
+  for (Site &site : all)
+    if (site.isWarmUp == onlyWarms)
+      sites.push_back(&site);
+  return sites;
+}
+
+const Site *Launcher::siteOf(const syntax::FunctionDef &kernel, const Launch &launch) {
+  for (const Site *site : sitesOf(kernel))
+    if (site->launch.site == launch.site && site->launch.name == launch.name)
+      return site;
+  return nullptr;
+}
+
+void setOption(Launch &launch, std::string_view name, const Value &value) {
+  std::optional<int64_t> count = triton::unwrap(value).asInt();
+  if (!count || !llvm::isInt<32>(*count))
+    return;
+  if (name == "num_warps")
+    launch.numWarps = static_cast<int>(*count);
+  else if (name == "num_stages")
+    launch.numStages = static_cast<int>(*count);
+}
+
+std::optional<Grid> readGrid(Evaluator &evaluator, const Value &grid) {
+  std::optional<Sizes> sides;
+  if (grid.isTuple() || grid.getIf<List>())
+    sides = readSizes(evaluator, triton::unwrap(grid));
+  Grid result{1, 1, 1};
+  if (!sides || sides->empty() || sides->size() > result.size())
+    return std::nullopt;
+  std::ranges::copy(*sides, result.begin());
+  return result;
+}
+
+} // namespace tilescope::frontend::host

@@ -1,0 +1,57 @@
+#pragma once
+
+// `kernel[grid](...)`: records each different launch that host code makes.
+
+#include "compiler/frontend/ModuleState.h"
+#include "compiler/frontend/host/arrays/ArrayLibrary.h"
+
+#include <deque>
+
+namespace tilescope::frontend::host {
+
+struct Site {
+  triton::JitFunction *kernel;
+  /// The arguments and options that the call gives, by name.
+  llvm::StringMap<Value> given;
+  /// A tuple, or a function of the arguments.
+  Value grid;
+  /// What is known of `given`, as it was at the call.
+  Launch launch;
+  /// It only compiles the kernel.
+  bool isWarmUp = false;
+};
+
+class Launcher {
+public:
+  explicit Launcher(ModuleState &state);
+  Launcher(const Launcher &) = delete;
+  Launcher &operator=(const Launcher &) = delete;
+
+  /// In the order in which they were made.
+  std::vector<Site *> sitesOf(const syntax::FunctionDef &kernel);
+  /// The site that a launch started from, or null.
+  const Site *siteOf(const syntax::FunctionDef &kernel, const Launch &launch);
+
+private:
+  class Compiled;
+  struct Kernel {
+    std::deque<Site> sites;
+    /// For each parameter: whether the kernel writes through it. Empty until that is asked.
+    std::vector<bool> writes;
+  };
+
+  Value launch(Evaluator &evaluator, Site site, const Arguments &args);
+  bool writes(const triton::JitFunction &kernel, size_t parameter);
+  void describeArguments(Site &site);
+  void keep(Site site);
+
+  ModuleState &state;
+  std::map<const syntax::FunctionDef *, Kernel> kernels;
+};
+
+/// Takes `num_warps` or `num_stages` into the launch, and ignores any other name.
+void setOption(Launch &launch, std::string_view name, const Value &value);
+/// The grid that a tuple or a list spells, if all of it is known.
+std::optional<Grid> readGrid(Evaluator &evaluator, const Value &grid);
+
+} // namespace tilescope::frontend::host
