@@ -14,6 +14,7 @@
 #include "compiler/support/Diagnostic.h"
 
 #include "mlir/IR/Verifier.h"
+#include "llvm/Support/Regex.h"
 
 namespace tilescope {
 namespace {
@@ -27,6 +28,21 @@ void verify(mlir::ModuleOp module, const char *stage) {
   });
   if (mlir::failed(mlir::verify(module)))
     throw Error(problem);
+}
+
+/// What ptxas refuses in a user's own PTX is an error in the kernel, at that line.
+void blameInlinePtx(Diagnostic &failure, mlir::ModuleOp ttir, const StageText &ptx) {
+  llvm::SmallVector<llvm::StringRef> parts;
+  if (!llvm::Regex(", line ([0-9]+); [a-z]+ *: ([^\n]*)").match(failure.message, &parts))
+    return;
+  auto link = std::ranges::upper_bound(ptx.links, std::stoi(parts[1].str()), {}, &StageLink::line);
+  if (link == ptx.links.begin())
+    return;
+  std::string complaint = "ptxas refuses this inline PTX: " + parts[2].str();
+  ttir.walk([&](tt::InlineAsmOp code) {
+    if (Span span = originOf(code.getLoc()).span(); span == link[-1].sources.front())
+      failure = {Severity::Error, rules::refused, span, complaint};
+  });
 }
 
 std::vector<KernelParameter> parametersOf(typed::KernelOp kernel) {
@@ -91,8 +107,13 @@ struct Backend::Stages {
   }
 
   GpuKernel &cubin() {
-    if (ptx().cubin.empty())
-      codegen::runPtxas(*kernel);
+    try {
+      if (ptx().cubin.empty())
+        codegen::runPtxas(*kernel);
+    } catch (Error &failure) {
+      blameInlinePtx(failure.diagnostic, ttir(), ptxListing);
+      throw;
+    }
     return *kernel;
   }
 

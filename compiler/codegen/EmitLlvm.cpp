@@ -12,7 +12,7 @@ std::string entryName(llvm::StringRef name) {
   std::string entry = name.str();
   std::ranges::replace_if(entry, [](char c) { return !llvm::isAlnum(c); }, '_');
   bool isTaken = entry == "_" || entry == "WARP_SZ" || entry == sharedMemoryName ||
-                 entry.starts_with("__nv_") || entry.starts_with("tilescope_");
+                 entry == "vprintf" || entry.starts_with("__") || entry.starts_with("tilescope_");
   return isTaken ? "kernel_" + entry : entry;
 }
 

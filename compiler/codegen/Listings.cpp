@@ -80,8 +80,11 @@ StageText listPtx(llvm::StringRef ptx, const std::vector<Origin> &origins) {
       continue;
     if (line == "}")
       origin = nullptr;
-    bool isLinked = origin && words.ends_with(";") && !words.starts_with(".");
-    if (isLinked &&
+    bool isLinked = origin && !words.ends_with(":") && !words.starts_with(".") && words.size() > 1;
+    // A call, or a user's own PTX, may spread one statement over several lines.
+    bool startsStatement =
+        llvm::StringRef(";{}:").contains(llvm::StringRef(stage.text).rtrim().back());
+    if (isLinked && startsStatement &&
         (origin->span().file != written.file || origin->span().begin != written.begin)) {
       written = origin->span();
       if (!llvm::is_contained(files, written.file))

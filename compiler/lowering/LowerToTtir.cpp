@@ -87,14 +87,15 @@ private:
   Values lowerOp(mlir::Operation *op) {
     return llvm::TypeSwitch<mlir::Operation *, Values>(op)
         .Case<typed::IfOp, typed::ForOp, typed::WhileOp, typed::ReduceOp, typed::ScanOp,
-              typed::SplitOp, typed::StoreOp, typed::BarrierOp>(
+              typed::MapOp, typed::InlineAsmOp, typed::SplitOp, typed::StoreOp, typed::BarrierOp,
+              typed::PrintOp, typed::AssertOp>(
             [&](auto typedOp) { return lowerStatement(typedOp)->getResults(); })
         .Case<typed::ConstantOp, typed::ProgramIdOp, typed::NumProgramsOp, typed::ArangeOp,
               typed::BinaryOp, typed::CompareOp, typed::MathOp, typed::FmaOp, typed::LibdeviceOp,
               typed::SelectOp, typed::CastOp, typed::BitcastOp, typed::HintOp, typed::SplatOp,
               typed::BroadcastOp, typed::ExpandDimsOp, typed::ReshapeOp, typed::TransOp,
               typed::JoinOp, typed::AddPtrOp, typed::LoadOp, typed::AtomicOp, typed::AtomicCasOp,
-              typed::DotOp>(
+              typed::GatherOp, typed::HistogramOp, typed::DotOp>(
             [&](auto typedOp) { return Values{lower(typedOp, lowerType(typedOp.getType()))}; })
         .Default([](mlir::Operation *unknown) -> Values {
           throw Error(rules::unsupported, originOf(unknown->getLoc()).span(),
@@ -141,6 +142,30 @@ private:
                                      op.getAxis(), op.getReverse());
     lowerRegion<tt::ScanReturnOp>(op.getBodyRegion(), result.getBodyRegion());
     return result;
+  }
+
+  mlir::Operation *lowerStatement(typed::MapOp op) {
+    auto result =
+        tt::MapOp::create(builder, lowerTypes(op.getResultTypes()), of(op.getInputs()), 1);
+    lowerRegion<tt::MapReturnOp>(op.getBodyRegion(), result.getBodyRegion());
+    return result;
+  }
+
+  mlir::Operation *lowerStatement(typed::InlineAsmOp op) {
+    return tt::InlineAsmOp::create(builder, lowerTypes(op.getResultTypes()), op.getText(),
+                                   op.getConstraints(), op.getIsPure(), op.getPack(),
+                                   of(op.getInputs()));
+  }
+
+  mlir::Operation *lowerStatement(typed::PrintOp op) {
+    auto isSigned = llvm::map_to_vector(op.getInputs(), [](Value input) -> int32_t {
+      return mlir::getElementTypeOrSelf(input).isSignedInteger();
+    });
+    return tt::PrintOp::create(builder, op.getPrefix(), op.getHex(), of(op.getInputs()), isSigned);
+  }
+
+  mlir::Operation *lowerStatement(typed::AssertOp op) {
+    return tt::AssertOp::create(builder, of(op.getCondition()), op.getMessage());
   }
 
   mlir::Operation *lowerStatement(typed::SplitOp op) {
@@ -270,6 +295,19 @@ private:
   }
   Value lower(typed::AddPtrOp op, mlir::Type type) {
     return tt::AddPtrOp::create(builder, type, of(op.getPointer()), of(op.getOffset()));
+  }
+  Value lower(typed::GatherOp op, mlir::Type type) {
+    return tt::GatherOp::create(builder, type, of(op.getSource()), of(op.getIndices()),
+                                op.getAxis());
+  }
+  Value lower(typed::HistogramOp op, mlir::Type type) {
+    // Signless integers would let a negative byte pass for a bin.
+    Value input = of(op.getInput());
+    if (mlir::getElementTypeOrSelf(op.getInput()).isSignedInteger() &&
+        tt::elementBytes(input.getType()) < 4)
+      input = arith::ExtSIOp::create(builder, withElement(input.getType(), builder.getI32Type()),
+                                     input);
+    return tt::HistogramOp::create(builder, type, input, of(op.getMask()));
   }
   Value lower(typed::DotOp op, mlir::Type type) {
     return tt::DotOp::create(builder, type, of(op.getA()), of(op.getB()), of(op.getAccumulator()),

@@ -118,7 +118,7 @@ private:
     switch (below(6)) {
     case 0: return line(format("x = tl.cumsum(x, {0}, reverse={1})", axis, reverse));
     case 1:
-      return line(format("_, x = tl.associative_scan((x | 1, x), {0}, affine, reverse={1})", axis,
+      return line(format("x = tl.associative_scan((x | 1, x), {0}, affine, reverse={1})[1]", axis,
                          reverse));
     case 2:
       return line(format("x = x - tl.{0}(x, {1}, keep_dims=True)", oneOf({"sum", "max"}), axis));

@@ -31,12 +31,26 @@ Value *Builder::nvvm(const llvm::Twine &name, ArrayRef<Value *> operands,
   return CreateCall(callee, arguments);
 }
 
-Value *Builder::libdevice(llvm::StringRef symbol, llvm::Type *result, ArrayRef<Value *> operands) {
+Value *Builder::callExternal(llvm::StringRef symbol, llvm::Type *result,
+                             ArrayRef<Value *> operands) {
   auto types = llvm::map_to_vector(operands, [](Value *operand) { return operand->getType(); });
   llvm::CallInst *call = CreateCall(
       module.getOrInsertFunction(symbol, llvm::FunctionType::get(result, types, false)), operands);
   call->setDoesNotThrow();
   return call;
+}
+
+Registers Builder::inlinePtx(llvm::StringRef text, llvm::StringRef constraints,
+                             ArrayRef<llvm::Type *> results, ArrayRef<Value *> operands,
+                             bool hasEffects) {
+  llvm::Type *result = results.empty()       ? getVoidTy()
+                       : results.size() == 1 ? results.front()
+                                             : llvm::StructType::get(getContext(), results);
+  auto types = llvm::map_to_vector(operands, [](Value *value) { return value->getType(); });
+  auto *type = llvm::FunctionType::get(result, types, false);
+  llvm::CallInst *call =
+      CreateCall(llvm::InlineAsm::get(type, text, constraints, hasEffects), operands);
+  return results.empty() ? Registers() : membersOf(call);
 }
 
 Registers Builder::inlineAccess(const Access &access, int wordBits, ArrayRef<Value *> defaults,
@@ -78,18 +92,11 @@ Registers Builder::inlineAccess(const Access &access, int wordBits, ArrayRef<Val
       access.opcode, width > 1 ? ".v" + std::to_string(width) : "",
       access.type.empty() ? "b" + std::to_string(wordBits) : access.type, llvm::join(parts, ", "));
 
-  llvm::SmallVector<llvm::Type *> members(defaults.size(), word);
-  llvm::Type *result = members.empty()       ? getVoidTy()
-                       : members.size() == 1 ? word
-                                             : llvm::StructType::get(getContext(), members);
-  auto types = llvm::map_to_vector(arguments, [](Value *value) { return value->getType(); });
-  Value *call = CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(result, types, false), text,
-                                                llvm::join(constraints, ","), true),
-                           arguments);
-  if (defaults.empty())
-    return {};
-  return llvm::map_to_vector<4>(
-      membersOf(call), [&](Value *value) { return CreateTrunc(value, getIntNTy(wordBits)); });
+  Registers words = inlinePtx(text, llvm::join(constraints, ","),
+                              llvm::SmallVector<llvm::Type *>(defaults.size(), word), arguments);
+  for (Value *&value : words)
+    value = CreateTrunc(value, getIntNTy(wordBits));
+  return words;
 }
 
 Registers Builder::load(const Access &access, ArrayRef<Value *> otherwise) {

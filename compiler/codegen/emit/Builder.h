@@ -18,8 +18,12 @@ public:
   /// Calls the intrinsic `llvm.nvvm.NAME`, bitcasting each operand to the type that it declares.
   llvm::Value *nvvm(const llvm::Twine &name, llvm::ArrayRef<llvm::Value *> operands = {},
                     llvm::ArrayRef<llvm::Type *> overloads = {});
-  llvm::Value *libdevice(llvm::StringRef symbol, llvm::Type *result,
-                         llvm::ArrayRef<llvm::Value *> operands);
+  /// Calls a function of libdevice or of the driver.
+  llvm::Value *callExternal(llvm::StringRef symbol, llvm::Type *result,
+                            llvm::ArrayRef<llvm::Value *> operands);
+  Registers inlinePtx(llvm::StringRef text, llvm::StringRef constraints,
+                      llvm::ArrayRef<llvm::Type *> results, llvm::ArrayRef<llvm::Value *> operands,
+                      bool hasEffects = true);
 
   /// A load, store or atomic, as inline PTX, since LLVM cannot put one under a predicate.
   struct Access {

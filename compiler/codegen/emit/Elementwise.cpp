@@ -50,7 +50,7 @@ Value *exp2Approx(Emitter &e, Value *x, bool flush) {
 Value *emitMath(Emitter &e, mlir::Operation *op, Value *x) {
   std::string name = op->getName().stripDialect().str();
   if (x->getType()->isDoubleTy())
-    return e.libdevice("__nv_" + name, x->getType(), {x});
+    return e.callExternal("__nv_" + name, x->getType(), {x});
   Value *single = e.CreateFPExt(x, e.getFloatTy());
   Value *result = llvm::TypeSwitch<mlir::Operation *, Value *>(op)
                       .Case([&](math::ExpOp) {
@@ -61,7 +61,7 @@ Value *emitMath(Emitter &e, mlir::Operation *op, Value *x) {
                       .Case<math::SqrtOp, math::RsqrtOp>(
                           [&](auto) { return e.nvvm(name + ".approx.ftz.f", {single}); })
                       .Default([&](mlir::Operation *) {
-                        return e.libdevice("__nv_" + name + "f", e.getFloatTy(), {single});
+                        return e.callExternal("__nv_" + name + "f", e.getFloatTy(), {single});
                       });
   return e.CreateFPTrunc(result, x->getType());
 }
@@ -141,7 +141,7 @@ Value *compute(Emitter &e, mlir::Operation *op, const Registers &x, llvm::Type *
       .Case<math::ExpOp, math::Exp2Op, math::LogOp, math::Log2Op, math::SinOp, math::CosOp,
             math::ErfOp, math::SqrtOp, math::RsqrtOp>([&](auto) { return emitMath(e, op, x[0]); })
       .Case([&](tt::MulHiOp) { return highProduct(e, x[0], x[1]); })
-      .Case([&](tt::ExternOp call) { return e.libdevice(call.getSymbol(), type, x); })
+      .Case([&](tt::ExternOp call) { return e.callExternal(call.getSymbol(), type, x); })
       .Case([&](tt::AddPtrOp add) {
         int bytes = tt::elementBytes(tt::pointeeTypeOf(add.getType()));
         return e.CreateGEP(e.getIntNTy(8 * bytes), x[0], e.CreateSExt(x[1], e.getInt64Ty()));

@@ -30,6 +30,13 @@ void emitConstant(Emitter &e, mlir::arith::ConstantOp op) {
                                    e.CreateBitCast(e.getInt(bits), e.elementTypeOf(op.getType()))));
 }
 
+void emitMap(Emitter &e, tt::MapOp op) {
+  llvm::SmallVector<Registers> tuples = transposed(e.of(op.getSrcs()));
+  for (Registers &tuple : tuples)
+    tuple = e.combine(op, tuple, {});
+  e.bind(op.getResults(), transposed(tuples));
+}
+
 void emitRange(Emitter &e, tt::MakeRangeOp op) {
   LinearLayout layout = e.layoutOf(op);
   Value *first = e.mapThread(layout.threads);
@@ -79,6 +86,12 @@ void Emitter::emit(mlir::Operation *op) {
       .Case([&](tt::BarrierOp) { barrier(); })
       .Case([&](tt::ReduceOp reduce) { emitReduce(*this, reduce); })
       .Case([&](tt::ScanOp scan) { emitScan(*this, scan); })
+      .Case([&](tt::GatherOp gather) { emitGather(*this, gather); })
+      .Case([&](tt::HistogramOp histogram) { emitHistogram(*this, histogram); })
+      .Case([&](tt::MapOp map) { emitMap(*this, map); })
+      .Case([&](tt::InlineAsmOp code) { emitInlineAsm(*this, code); })
+      .Case([&](tt::PrintOp print) { emitPrint(*this, print); })
+      .Case([&](tt::AssertOp assertion) { emitAssert(*this, assertion); })
       .Case([&](tt::DotOp dot) { emitDot(*this, dot); })
       .Case<ttg::ConvertLayoutOp, ttg::LocalAllocOp, ttg::LocalLoadOp>(
           [&](auto) { emitSharedOp(*this, op); })
@@ -103,6 +116,18 @@ Registers Emitter::combine(mlir::Operation *op, const Registers &earlier, const 
   Registers both = earlier;
   both.append(later);
   return transposed(emitBlock(op->getRegion(0).front(), transposed({both}))).front();
+}
+
+void Emitter::onlyIf(Value *condition, llvm::function_ref<void()> body) {
+  if (!condition)
+    return body();
+  auto *taken = llvm::BasicBlock::Create(getContext(), "then", function);
+  auto *after = llvm::BasicBlock::Create(getContext(), "endif", function);
+  CreateCondBr(condition, taken, after);
+  SetInsertPoint(taken);
+  body();
+  CreateBr(after);
+  SetInsertPoint(after);
 }
 
 llvm::SmallVector<Registers> Emitter::of(mlir::ValueRange range) const {

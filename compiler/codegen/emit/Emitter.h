@@ -20,8 +20,10 @@ public:
 
   /// Emits the ops of `block`, and returns the operands of its terminator.
   llvm::SmallVector<Registers> emitBlock(mlir::Block &block, llvm::ArrayRef<Registers> arguments);
-  /// Emits the block of a reduction or a scan once, for two tuples of scalars.
+  /// Emits the block of a reduction, a scan or a map once, for these scalars.
   Registers combine(mlir::Operation *op, const Registers &earlier, const Registers &later);
+  /// Emits `body` for the threads in which `condition` holds, or for all if it is null.
+  void onlyIf(llvm::Value *condition, llvm::function_ref<void()> body);
 
   /// The reference lasts until the next `bind`.
   const Registers &of(mlir::Value value) const { return values.find(value)->second; }
@@ -63,6 +65,11 @@ void emitGlobalAccess(Emitter &e, mlir::Operation *op);
 void emitSharedOp(Emitter &e, mlir::Operation *op);
 void emitReduce(Emitter &e, tt::ReduceOp op);
 void emitScan(Emitter &e, tt::ScanOp op);
+void emitGather(Emitter &e, tt::GatherOp op);
+void emitHistogram(Emitter &e, tt::HistogramOp op);
+void emitInlineAsm(Emitter &e, tt::InlineAsmOp op);
+void emitPrint(Emitter &e, tt::PrintOp op);
+void emitAssert(Emitter &e, tt::AssertOp op);
 void emitDot(Emitter &e, tt::DotOp op);
 
 /// Passes `tiles` through the shared memory of `op`.

@@ -47,6 +47,11 @@ void LoadOp::getEffects(llvm::SmallVectorImpl<mlir::MemoryEffects::EffectInstanc
     effects.emplace_back(mlir::MemoryEffects::Write::get());
 }
 
+void InlineAsmOp::getEffects(llvm::SmallVectorImpl<mlir::MemoryEffects::EffectInstance> &effects) {
+  if (!getPure())
+    effects.append({mlir::MemoryEffects::Read::get(), mlir::MemoryEffects::Write::get()});
+}
+
 void FuncOp::print(mlir::OpAsmPrinter &printer) {
   printer << " public ";
   printer.printSymbolName(getName());

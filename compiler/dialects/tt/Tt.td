@@ -121,6 +121,21 @@ def Tt_ExternOp : Tt_Op<"extern_elementwise", [Pure, Elementwise]> {
   let assemblyFormat = "operands attr-dict `:` functional-type(operands, results)";
 }
 
+def Tt_InlineAsmOp : Tt_Op<"elementwise_inline_asm",
+    [DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
+  let arguments = (ins StrAttr:$asm_string, StrAttr:$constraints, BoolAttr:$pure,
+                       I32Attr:$packed_element, Variadic<AnyType>:$args);
+  let results = (outs Variadic<AnyType>:$results);
+  let assemblyFormat = "$asm_string attr-dict ($args^ `:` type($args))? `->` type($results)";
+}
+
+def Tt_MapOp : Tt_Op<"map_elementwise", [RecursiveMemoryEffects, SingleBlock]> {
+  let arguments = (ins Variadic<AnyRankedTensor>:$srcs, I32Attr:$pack);
+  let results = (outs Variadic<AnyRankedTensor>:$results);
+  let regions = (region SizedRegion<1>:$bodyRegion);
+}
+def Tt_MapReturnOp : Tt_Terminator<"map_elementwise.return">;
+
 def Tt_AddPtrOp : Tt_Op<"addptr", [Pure, Elementwise, AllTypesMatch<["ptr", "result"]>]> {
   let arguments = (ins AnyType:$ptr, AnyType:$offset);
   let results = (outs AnyType:$result);
@@ -210,6 +225,19 @@ def Tt_BarrierOp : Tt_Op<"barrier"> {
   let assemblyFormat = "attr-dict";
 }
 
+//===-- Debugging ---------------------------------------------------------------------------===//
+
+def Tt_PrintOp : Tt_Op<"print", [MemoryEffects<[MemWrite]>]> {
+  let arguments = (ins StrAttr:$prefix, BoolAttr:$hex, Variadic<AnyType>:$args,
+                       DenseI32ArrayAttr:$isSigned);
+  let assemblyFormat = "$prefix attr-dict (`:` $args^ `:` type($args))?";
+}
+
+def Tt_AssertOp : Tt_Op<"assert", [MemoryEffects<[MemWrite]>]> {
+  let arguments = (ins AnyType:$condition, StrAttr:$message);
+  let assemblyFormat = "$condition `,` $message attr-dict `:` type($condition)";
+}
+
 //===-- Across elements ---------------------------------------------------------------------===//
 
 def Tt_ReduceOp : Tt_Op<"reduce", [RecursiveMemoryEffects, SingleBlock]> {
@@ -225,6 +253,19 @@ def Tt_ScanOp : Tt_Op<"scan", [RecursiveMemoryEffects, SingleBlock]> {
   let regions = (region SizedRegion<1>:$bodyRegion);
 }
 def Tt_ScanReturnOp : Tt_Terminator<"scan.return">;
+
+def Tt_GatherOp : Tt_Op<"gather", [Pure]> {
+  let arguments = (ins AnyRankedTensor:$src, AnyRankedTensor:$indices, I32Attr:$axis);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = "$src `[` $indices `]` attr-dict `:` functional-type(operands, results)";
+}
+
+def Tt_HistogramOp : Tt_Op<"histogram", [Pure, OptionalTypesMatchWith<
+    "mask has the shape of src", "src", "mask", "::tilescope::tt::maskTypeOf($_self)">]> {
+  let arguments = (ins AnyRankedTensor:$src, Optional<AnyRankedTensor>:$mask);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = "$src (`,` $mask^)? attr-dict `:` type($src) `->` type($result)";
+}
 
 def Tt_DotOp : Tt_Op<"dot", [Pure, AllTypesMatch<["c", "d"]>]> {
   let arguments = (ins AnyRankedTensor:$a, AnyRankedTensor:$b, AnyRankedTensor:$c,

@@ -8,8 +8,11 @@
 namespace tilescope::gpu {
 
 int sharedBytesOf(mlir::Operation *op, int numWarps) {
-  if (auto alloc = llvm::dyn_cast<ttg::LocalAllocOp>(op))
-    return elementCount(alloc.getSrc().getType()) * tt::elementBytes(alloc.getSrc().getType());
+  auto bytesOf = [](mlir::Type tile) { return elementCount(tile) * tt::elementBytes(tile); };
+  if (llvm::isa<ttg::LocalAllocOp, tt::GatherOp>(op))
+    return bytesOf(op->getOperand(0).getType());
+  if (auto histogram = llvm::dyn_cast<tt::HistogramOp>(op))
+    return bytesOf(histogram.getType());
   std::optional<Exchange> exchange = exchangeOf(op, numWarps);
   return exchange ? exchange->bytes() : 0;
 }

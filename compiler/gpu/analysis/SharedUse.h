@@ -4,7 +4,8 @@
 
 namespace tilescope::gpu {
 
-/// The shared memory that belongs to `op`: an allocated tile, or the room for an exchange.
+/// The shared memory that belongs to `op`: an allocated tile, the source of a gather, the bins of
+/// a histogram, or the room for an exchange.
 int sharedBytesOf(mlir::Operation *op, int numWarps);
 
 /// Where that memory starts, once it has been allocated.

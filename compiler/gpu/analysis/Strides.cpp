@@ -75,10 +75,12 @@ void StrideAnalysis::visit(mlir::Operation *op) {
         visit(block);
         flow(block.getTerminator()->getOperands(), op->getResults());
       }
-  } else if (op->getNumRegions() > 0) {
-    for (mlir::Value argument : op->getRegion(0).getArguments())
-      facts[argument] = unknownStrides(argument.getType());
-    visit(op->getRegion(0).front());
+  } else if (op->getNumRegions() > 0 || llvm::isa<tt::InlineAsmOp>(op)) {
+    for (mlir::Region &region : op->getRegions()) {
+      for (mlir::Value argument : region.getArguments())
+        facts[argument] = unknownStrides(argument.getType());
+      visit(region.front());
+    }
     for (mlir::Value result : op->getResults())
       facts[result] = unknownStrides(result.getType());
   } else if (op->getNumResults() > 0) {

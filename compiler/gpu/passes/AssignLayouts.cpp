@@ -81,12 +81,17 @@ private:
     setLayout(op->getResults(), layout);
   }
 
-  /// The layout of the first operand that has one.
-  LinearLayout inputLayout(Operation *op) const {
-    for (Value operand : op->getOperands())
-      if (!plan.free.contains(operand))
-        return plan.tiles.at(operand);
-    return defaultLayout(op->getOperand(0).getType(), numWarps);
+  /// The layout of the first of some operands that has one.
+  LinearLayout inputLayout(llvm::ArrayRef<mlir::OpOperand> operands) const {
+    for (const mlir::OpOperand &operand : operands)
+      if (plan.tiles.contains(operand.get()))
+        return plan.tiles.at(operand.get());
+    return defaultLayout(operands.front().get().getType(), numWarps);
+  }
+
+  /// For operands that an op can take in any layout, as long as they agree.
+  void takeAsTheyAre(llvm::MutableArrayRef<mlir::OpOperand> operands) {
+    require(operands, inputLayout(operands));
   }
 
   void rewrite(Operation *op) {
@@ -94,11 +99,23 @@ private:
       return workIn(op, access->second);
     if (auto dot = llvm::dyn_cast<tt::DotOp>(op))
       return rewriteDot(dot);
-    if (llvm::isa<tt::ReduceOp, tt::UnsplatOp>(op)) {
-      LinearLayout layout = inputLayout(op);
-      if (auto reduce = llvm::dyn_cast<tt::ReduceOp>(op))
-        setLayout(op->getResults(), layout.mapped(reductionMap(reduce)));
-      return require(op->getOpOperands(), layout);
+    if (auto reduce = llvm::dyn_cast<tt::ReduceOp>(op)) {
+      takeAsTheyAre(op->getOpOperands());
+      return setLayout(op->getResults(), current(op->getOperand(0)).mapped(reductionMap(reduce)));
+    }
+    if (llvm::isa<tt::UnsplatOp, tt::PrintOp, tt::AssertOp>(op)) {
+      for (mlir::OpOperand &operand : op->getOpOperands())
+        takeAsTheyAre(operand);
+      return;
+    }
+    if (auto gather = llvm::dyn_cast<tt::GatherOp>(op)) {
+      takeAsTheyAre(gather.getSrcMutable());
+      require(gather.getIndicesMutable(), plan.tiles.at(gather));
+      return setLayout(gather.getResult(), plan.tiles.at(gather));
+    }
+    if (auto histogram = llvm::dyn_cast<tt::HistogramOp>(op)) {
+      takeAsTheyAre(op->getOpOperands());
+      return setLayout(histogram.getResult(), plan.tiles.at(histogram));
     }
     if (llvm::isa<mlir::scf::SCFDialect>(op->getDialect()))
       return rewriteHandovers(op);

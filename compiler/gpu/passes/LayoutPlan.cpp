@@ -133,7 +133,11 @@ private:
           join(op, operand, result, reductionMap(reduce), false);
     } else if (auto dot = llvm::dyn_cast<tt::DotOp>(op)) {
       joinAll(op, {dot.getC(), dot.getD()});
-    } else if (isLocal || llvm::isa<tt::ScanOp>(op)) {
+    } else if (auto gather = llvm::dyn_cast<tt::GatherOp>(op)) {
+      joinAll(op, {gather.getIndices(), gather.getResult()});
+    } else if (llvm::isa<tt::HistogramOp>(op)) {
+      joinAll(op, llvm::to_vector(op->getOperands()));
+    } else if (isLocal || llvm::isa<tt::ScanOp, tt::MapOp, tt::InlineAsmOp>(op)) {
       joinAll(op, tilesOf(op));
     }
     for (const Handover &handover : handoversOf(op))
