@@ -105,6 +105,7 @@ void run(Invocation &invocation) {
   BoundLaunch inputs = reference ? deepCopy(arrays) : BoundLaunch();
 
   RunReport report = pipeline::run(*compilation, device, arrays, !options.unchecked);
+  (llvm::outs() << report.printed).flush();
   invocation.reporter.report(report.diagnostics);
   if (statusOf(report.diagnostics) != Status::Ok)
     return;

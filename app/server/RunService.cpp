@@ -63,12 +63,11 @@ struct RunService::Task {
 void RunService::post(const Job &job, const Request &request, std::function<void(Task &)> work) {
   worker.post([job, request, work = std::move(work)] {
     Task task{job, request.connection};
-    bool hasRuinedGpu = !attempt(task.findings, [&] { work(task); }) &&
-                        task.findings.back().rule == rules::kernelFault;
+    attempt(task.findings, [&] { work(task); });
     for (auto &[key, value] : outcomeToJson(task.findings, *job.document))
       task.result[key] = std::move(value);
     request.reply(std::move(task.result));
-    if (hasRuinedGpu) {
+    if (runtime::isGpuRuined()) {
       llvm::errs() << "after a fault on the GPU, only a new process can use it\n";
       _exit(1);
     }
@@ -107,7 +106,6 @@ void RunService::runOn(const Device &device, Task &task) {
 
   task.announce("Running on the " + device.name);
   bool isChecked = !device.gpu || !provenWrites;
-  task.connection.takePrinted();
   runtime::RunReport report = pipeline::run(*compilation, device, results, isChecked);
   // Only the GPU's own run vouches for it: what races or rounds differently may index differently.
   if (device.gpu && isChecked && report.diagnostics.empty())
@@ -115,7 +113,7 @@ void RunService::runOn(const Device &device, Task &task) {
   task.findings = report.diagnostics;
   task.result["checked"] = isChecked;
   task.result["seconds"] = report.seconds;
-  task.result["output"] = task.connection.takePrinted();
+  task.result["output"] = json::fixUTF8(report.printed);
 
   const std::vector<std::string> &written = isChecked ? report.written : *provenWrites;
   json::Array arrays;

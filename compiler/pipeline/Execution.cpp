@@ -1,6 +1,7 @@
 #include "compiler/pipeline/Execution.h"
 
 #include "compiler/launch/Expression.h"
+#include "compiler/runtime/Assertions.h"
 #include "compiler/runtime/Work.h"
 #include "compiler/support/Format.h"
 
@@ -56,7 +57,10 @@ runtime::RunReport run(Compilation &compilation, const Device &device, runtime::
                        bool boundsChecked) {
   if (!device.gpu)
     return runtime::interpret(compilation.kernelOp(), arrays);
-  return runtime::runOnGpu(*device.gpu, compilation.backend(boundsChecked).assemble(), arrays);
+  runtime::RunReport report =
+      runtime::runOnGpu(*device.gpu, compilation.backend(boundsChecked).assemble(), arrays);
+  runtime::placeFailures(compilation.kernelOp(), report);
+  return report;
 }
 
 const runtime::Array *findArray(const runtime::BoundLaunch &arrays, const std::string &name) {

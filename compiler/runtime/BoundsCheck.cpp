@@ -1,5 +1,6 @@
 #include "compiler/runtime/BoundsCheck.h"
 
+#include "compiler/runtime/Assertions.h"
 #include "compiler/runtime/arrays/Elements.h"
 #include "compiler/support/Format.h"
 
@@ -31,11 +32,8 @@ Coverage coverageOf(const Array &array, const Storage *written) {
 Diagnostic diagnosticAt(const AccessSite *site, Severity severity, const char *rule,
                         std::string message) {
   Diagnostic diagnostic{severity, rule, {}, std::move(message)};
-  if (site && !site->sources.empty()) {
-    diagnostic.span = site->sources.front();
-    for (const Span &call : llvm::drop_begin(site->sources))
-      diagnostic.notes.push_back({call, "called from here"});
-  }
+  if (site)
+    placeAt(diagnostic, site->sources);
   return diagnostic;
 }
 

@@ -14,6 +14,7 @@ class Operation;
 namespace tilescope::rules {
 inline constexpr const char *outOfBounds = "out-of-bounds";
 inline constexpr const char *unwrittenOutput = "unwritten-output";
+inline constexpr const char *assertionFailed = "assertion-failed";
 /// The kernel stopped for another reason, such as a misaligned address.
 inline constexpr const char *kernelFault = "kernel-fault";
 } // namespace tilescope::rules
@@ -53,6 +54,8 @@ struct RunReport {
   std::vector<std::string> written;
   /// Wall time on the host. It says nothing about a GPU's speed.
   double seconds = 0;
+  /// What the kernel printed, up to a megabyte.
+  std::string printed;
 };
 
 /// Runs a `typed::KernelOp` on the CPU, always bounds-checked.
@@ -70,6 +73,9 @@ std::vector<GpuInfo> listGpus();
 
 /// Runs an assembled kernel, with bounds checks if it was compiled with them.
 RunReport runOnGpu(int device, const GpuKernel &kernel, BoundLaunch &launch);
+
+/// After a fault or a failed assertion on a GPU, only a new process can use one.
+bool isGpuRuined();
 
 struct Timing {
   /// Every timed launch, in order, and their quantiles, in microseconds.

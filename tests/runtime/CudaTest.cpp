@@ -141,6 +141,24 @@ TEST_F(Cuda, ExplainsAFault) {
   EXPECT_THAT(runError(), testing::AllOf(StartsWith("kernel-fault"), HasSubstr("illegal address")));
 }
 
+TEST_F(Cuda, KeepsWhatTheKernelPrintsUpToAFailedAssertion) {
+  kernel.ptx = ".extern .func (.param .b32 result) vprintf";
+  gpu.printed = "pid (0, 0, 0) hello\n";
+  EXPECT_EQ(runOnGpu(0, kernel, launch).printed, "pid (0, 0, 0) hello\n");
+
+  gpu.printed = "pid (2, 0, 0) last\n";
+  gpu.failedAssertions =
+      "a b/k.py:7: k: block: [0,1,0], thread: [3,0,0] Assertion `late` failed.\n"
+      "a b/k.py:6: k: block: [2,0,0], thread: [9,0,0] Assertion `x: 0` failed.\n";
+  RunReport report = runOnGpu(0, kernel, launch);
+  EXPECT_EQ(report.printed, "pid (2, 0, 0) last\n");
+  ASSERT_EQ(report.diagnostics.size(), 1U);
+  EXPECT_EQ(report.diagnostics[0].message, "program (2, 0, 0) fails this assertion: x: 0");
+  EXPECT_EQ(report.diagnostics[0].span.file, "a b/k.py");
+  EXPECT_EQ(report.diagnostics[0].span.begin.line, 6);
+  EXPECT_TRUE(isGpuRuined());
+}
+
 TEST_F(Cuda, FreesEverythingWhicheverCallFails) {
   kernel.boundsChecked = true;
   auto both = [&] {

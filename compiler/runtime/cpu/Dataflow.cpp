@@ -31,7 +31,7 @@ llvm::SmallVector<mlir::Value> sourcesOf(mlir::Value value) {
     return {loop.getInits()[index], yielded(loop.getBodyRegion())[index]};
   }
   llvm::SmallVector<mlir::Value> sources(op->getOperands());
-  if (llvm::isa<typed::ReduceOp, typed::ScanOp>(op))
+  if (llvm::isa<typed::ReduceOp, typed::ScanOp, typed::MapOp>(op))
     llvm::append_range(sources, yielded(op->getRegion(0)));
   return sources;
 }
@@ -111,7 +111,7 @@ void Slice::keep(mlir::Operation *op) {
       llvm::append_values(pending, loop.getLower(), loop.getUpper(), loop.getStep());
     else if (auto repeat = llvm::dyn_cast<typed::WhileOp>(op))
       pending.push_back(yielded(repeat.getConditionRegion())[0]);
-    else if (llvm::isa<typed::ReduceOp, typed::ScanOp>(op))
+    else if (llvm::isa<typed::ReduceOp, typed::ScanOp, typed::MapOp>(op))
       llvm::append_range(pending, op->getResults());
   }
 }

@@ -1,9 +1,12 @@
 // Runs a launch's programs on all cores. Workers take them in launch order.
 
+#include "compiler/runtime/Transcript.h"
 #include "compiler/runtime/arrays/Parallel.h"
 #include "compiler/runtime/cpu/CheckedHost.h"
 #include "compiler/runtime/cpu/Translator.h"
 #include "compiler/support/Format.h"
+
+#include "llvm/ADT/ScopeExit.h"
 
 #include <list>
 
@@ -38,35 +41,67 @@ public:
     }
     if (failure)
       std::rethrow_exception(failure);
-    if (!fault.isMisaligned)
+    RunReport report = describeOutcome();
+    report.printed = transcript.text(fault.state.program);
+    return report;
+  }
+
+private:
+  RunReport describeOutcome() const {
+    if (fault.kind == Fault::Kind::OutOfBounds)
       return check.report(fault.state);
+    Grid id = programAt(fault.state.program, grid);
+    if (fault.kind == Fault::Kind::Assertion)
+      return {{describeFailure(program.assertions[fault.state.site], id,
+                               int64_t(fault.state.address))}};
     const AccessSite &site = program.sites[fault.state.site];
-    auto [x, y, z] = programAt(fault.state.program, grid);
+    auto [x, y, z] = id;
     return {{{Severity::Error, rules::kernelFault, site.sources.empty() ? Span() : site.sources[0],
               format("program ({0}, {1}, {2}) uses an address that is not a multiple of the {3} "
                      "bytes that it accesses; check the pointer's casts",
                      x, y, z, site.elementBytes)}}};
   }
 
-private:
   struct Fault {
-    CheckState state;
-    bool isMisaligned = false;
+    enum class Kind { OutOfBounds, Misaligned, Assertion };
 
-    auto order() const { return std::tuple(state.program, state.site, state.address); }
+    /// For an assertion, the site is its number and the address is the element.
+    CheckState state;
+    Kind kind = Kind::OutOfBounds;
+
+    /// An assertion ends its program, so it comes after that program's other faults.
+    auto order() const {
+      return std::tuple(state.program, kind == Kind::Assertion, state.site, state.address);
+    }
   };
 
   class Worker final : public CheckedHost {
   public:
     explicit Worker(Run &run) : CheckedHost(run.program, run.check), run(run) {}
 
-    uint64_t current = 0;
+    void runProgram(Frame &frame, uint64_t index) {
+      current = index;
+      auto handIn = llvm::scope_exit([&] {
+        if (!printed.empty())
+          run.transcript.add(index, std::exchange(printed, {}));
+      });
+      frame.runProgram(programAt(index, run.grid));
+    }
 
   private:
+    std::string *page() override {
+      bool hasRoom = printed.size() <= Transcript::limit && run.transcript.hasRoomFor(current);
+      return hasRoom ? &printed : nullptr;
+    }
+    void assertionFailed(size_t assertion, size_t element) override {
+      run.record({{current, assertion, element}, Fault::Kind::Assertion});
+    }
     void outOfBounds(size_t site, uint64_t address) override {
       run.record({{current, site, address}});
     }
-    void misaligned(size_t site) override { run.record({{current, site}, true}); }
+    void misaligned(size_t site) override {
+      run.record({{current, site}, Fault::Kind::Misaligned});
+    }
 
     void stillLooping() override {
       // After a fault, a loop may be waiting for a load or a program that was skipped.
@@ -79,6 +114,8 @@ private:
     }
 
     Run &run;
+    uint64_t current = 0;
+    std::string printed;
     uint64_t lastSeen = 0;
   };
 
@@ -111,8 +148,7 @@ private:
         for (uint64_t i = first; i < std::min(first + batch, total); ++i) {
           if (i > lastNeeded)
             return;
-          worker.current = i;
-          frame.runProgram(programAt(i, grid));
+          worker.runProgram(frame, i);
         }
     } catch (const Abandoned &) { // NOLINT(bugprone-empty-catch): the fault is on record
     } catch (...) {
@@ -127,6 +163,7 @@ private:
   uint64_t total;
   BoundsCheck check;
   std::vector<uint64_t> arguments;
+  Transcript transcript;
 
   std::atomic<uint64_t> next = 0;
   std::atomic<uint64_t> finished = 0;

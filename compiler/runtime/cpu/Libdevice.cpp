@@ -84,6 +84,10 @@ double logGamma(double x) {
   return lgamma_r(x, &sign);
 }
 
+double highWordOf(double x) {
+  return std::bit_cast<double>(std::bit_cast<uint64_t>(x) >> 32 << 32);
+}
+
 Exact norm(const Call &x) {
   return std::hypot(std::hypot(x.values[0], x.values[1]), std::hypot(x.values[2], x.values[3]));
 }
@@ -141,6 +145,7 @@ llvm::StringMap<Function> makeTable() {
   DEFINE("rhypot rnorm3d rnorm4d", 1 / norm(x));
   DEFINE("rsqrt frsqrt", 1 / std::sqrt(x.values[0]));
   DEFINE("rcbrt", 1 / std::cbrt(x.values[0]));
+  DEFINE("rcp64h", highWordOf(1 / highWordOf(x[0])));
   DEFINE("saturate", std::fmin(std::fmax(x[0], 0), 1));
   DEFINE("ldexp scalbn", std::ldexp(x[0], int(x[1])));
   DEFINE("ilogb", std::isnan(x[0]) ? INT32_MIN : std::ilogb(x[0]));

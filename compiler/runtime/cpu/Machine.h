@@ -9,7 +9,7 @@
 // wraps or rounds the result.
 
 #include "compiler/codegen/GpuKernel.h"
-#include "compiler/runtime/Array.h"
+#include "compiler/runtime/Assertions.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -61,6 +61,13 @@ public:
   /// Called each time a program has gone round its loops `Frame::patience` more times. It may
   /// throw `Abandoned`.
   virtual void stillLooping() = 0;
+
+  // A slice neither prints nor asserts.
+
+  /// Where the program's printed text goes; null if no more is wanted.
+  virtual std::string *page() { return nullptr; }
+  /// `assertion` is an index into `Program::assertions`. The program is then abandoned.
+  virtual void assertionFailed(size_t /*assertion*/, size_t /*element*/) {}
 };
 
 /// Ends a program early.
@@ -76,6 +83,7 @@ struct Program {
   /// Where each of the kernel's parameters goes, and as what. A pointer is a `U64`.
   std::vector<std::pair<size_t, DType>> parameters;
   std::vector<AccessSite> sites;
+  std::vector<Assertion> assertions;
   /// It has a loop that may spin until another program writes something.
   bool waits = false;
 };

@@ -1,5 +1,6 @@
-// Reductions and scans. Both combine many pairs at a time: the block that combines two scalars is
-// translated to work on that many lanes. A reduction of 8 combines 4 pairs, then 2, then 1.
+// Reductions, scans and maps. The first two combine many pairs at a time: the block that combines
+// two scalars is translated to work on that many lanes. A reduction of 8 combines 4 pairs, then 2,
+// then 1.
 
 #include "compiler/dialects/Shapes.h"
 #include "compiler/runtime/cpu/Arithmetic.h"
@@ -66,13 +67,17 @@ Registers Translator::combine(mlir::Block &block, const Registers &earlier,
                               const Registers &later) {
   Registers arguments = earlier;
   llvm::append_range(arguments, later);
+  return mapBlock(block, arguments);
+}
+
+Registers Translator::mapBlock(mlir::Block &block, const Registers &arguments) {
   if (!canSpread(block))
-    return combineOneByOne(block, arguments);
-  llvm::SaveAndRestore widened(spread, earlier[0].count);
+    return mapOneByOne(block, arguments);
+  llvm::SaveAndRestore widened(spread, arguments[0].count);
   return translateBlock(block, arguments);
 }
 
-Registers Translator::combineOneByOne(mlir::Block &block, const Registers &arguments) {
+Registers Translator::mapOneByOne(mlir::Block &block, const Registers &arguments) {
   struct Move {
     size_t tile;
     size_t scalar;
@@ -85,8 +90,8 @@ Registers Translator::combineOneByOne(mlir::Block &block, const Registers &argum
     scalars.push_back(out.allocate(1, argument.laneBytes));
     inputs.push_back({argument.offset, scalars.back().offset, size_t(argument.laneBytes)});
   }
-  for (const Register &argument : llvm::drop_begin(arguments, arguments.size() / 2))
-    results.push_back(out.allocate(count, argument.laneBytes));
+  for (mlir::Value result : block.getTerminator()->getOperands())
+    results.push_back(out.allocate(count, laneBytes(laneType(result))));
   Steps body = out.collect([&] {
     Registers yielded = translateBlock(block, scalars);
     for (auto [result, scalar] : llvm::zip_equal(results, yielded))

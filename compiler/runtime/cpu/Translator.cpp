@@ -35,11 +35,9 @@ Program translate(mlir::Operation *kernel, const Slice *slice) {
 DType laneType(mlir::Value value) { return typed::dtypeOf(value.getType()).value_or(DType::U64); }
 
 void refuse(mlir::Operation *op, const std::string &what) {
-  Origin origin = originOf(op->getLoc());
-  Diagnostic diagnostic{Severity::Error, rules::unsupported, origin.span(),
-                        "the CPU interpreter cannot run " + what};
-  for (size_t i = 1; i < origin.sources.size(); ++i)
-    diagnostic.notes.push_back({origin.sources[i], "called from here"});
+  Diagnostic diagnostic{
+      Severity::Error, rules::unsupported, {}, "the CPU interpreter cannot run " + what};
+  placeAt(diagnostic, originOf(op->getLoc()).sources);
   throw Error(std::move(diagnostic));
 }
 
@@ -92,6 +90,12 @@ Registers Translator::translateOp(mlir::Operation *op) {
       .Case([](typed::BarrierOp) { return Registers(); })
       .Case([&](typed::ReduceOp reduce) { return translateReduce(reduce); })
       .Case([&](typed::ScanOp scan) { return translateScan(scan); })
+      .Case([&](typed::MapOp map) { return mapBlock(*map.getBody(), readAll(map.getInputs())); })
+      .Case([&](typed::GatherOp gather) { return translateGather(gather); })
+      .Case([&](typed::HistogramOp histogram) { return translateHistogram(histogram); })
+      .Case([&](typed::InlineAsmOp assembly) { return translateInlineAsm(assembly); })
+      .Case([&](typed::PrintOp print) { return translatePrint(print); })
+      .Case([&](typed::AssertOp assertion) { return translateAssert(assertion); })
       .Case([&](typed::DotOp dot) {
         if (slice)
           emitDotCount(out, dot);

@@ -57,6 +57,17 @@ private:
   Registers translateStore(typed::StoreOp op);
   Registers translateAtomic(mlir::Operation *op);
 
+  // Indexing.cpp
+  Registers translateGather(typed::GatherOp op);
+  Registers translateHistogram(typed::HistogramOp op);
+
+  // InlineAsm.cpp
+  Registers translateInlineAsm(typed::InlineAsmOp op);
+
+  // DebugOps.cpp
+  Registers translatePrint(typed::PrintOp op);
+  Registers translateAssert(typed::AssertOp op);
+
   // Reductions.cpp
   static Axis axisOf(mlir::Operation *op, unsigned axis);
   Registers translateReduce(typed::ReduceOp op);
@@ -64,7 +75,9 @@ private:
   Registers scan(mlir::Block &block, const Registers &inputs, Axis axis);
   Registers take(const Registers &inputs, Axis axis, int64_t first, int64_t step, int64_t count);
   Registers combine(mlir::Block &block, const Registers &earlier, const Registers &later);
-  Registers combineOneByOne(mlir::Block &block, const Registers &arguments);
+  /// Runs a block that takes and yields scalars on each lane of the arguments.
+  Registers mapBlock(mlir::Block &block, const Registers &arguments);
+  Registers mapOneByOne(mlir::Block &block, const Registers &arguments);
 
   const Slice *slice;
   Program program;

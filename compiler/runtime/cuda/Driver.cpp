@@ -8,6 +8,8 @@
 namespace tilescope::runtime::cuda {
 namespace {
 
+std::atomic<bool> isRuined = false;
+
 std::string describe(const Driver &api, Result result) {
   const char *name = nullptr, *text = nullptr;
   if (api.errorName.unchecked(result, &name) != Result::Success ||
@@ -80,8 +82,10 @@ void check(Result result, const char *call) {
   if (result == Result::Success)
     return;
   std::string cause = describe(driver(), result);
-  if (const char *fault = faultOf(result))
+  if (const char *fault = faultOf(result)) {
+    isRuined = true;
     throw Error(rules::kernelFault, {}, format("{0}: on the GPU, the kernel {1}", cause, fault));
+  }
   if (result == Result::OutOfMemory || result == Result::LaunchOutOfResources)
     throw Error(rules::resources, {}, format("the GPU has no room for {0}: {1}", call, cause));
   if (result == Result::InvalidImage || result == Result::NoBinaryForGpu)
@@ -92,3 +96,5 @@ void check(Result result, const char *call) {
 }
 
 } // namespace tilescope::runtime::cuda
+
+bool tilescope::runtime::isGpuRuined() { return cuda::isRuined; }

@@ -34,6 +34,7 @@ enum class Result : int {
 
 enum class DeviceAttribute : int { Major = 75, Minor = 76, MaxSharedBytesOptIn = 97 };
 enum class FunctionAttribute : int { MaxThreads = 0, MaxDynamicSharedBytes = 8 };
+enum class Limit : int { PrintBufferBytes = 1 };
 enum class CacheConfig : int { PreferShared = 1 };
 
 /// Throws an `Error` that explains any result but success.
@@ -69,6 +70,7 @@ struct Driver {
   Entry<int *, DeviceAttribute, int> deviceAttribute{library, "cuDeviceGetAttribute"};
   Entry<Handle *, int> retainContext{library, "cuDevicePrimaryCtxRetain"};
   Entry<Handle> setContext{library, "cuCtxSetCurrent"};
+  Entry<Limit, size_t> setLimit{library, "cuCtxSetLimit"};
   Entry<> synchronize{library, "cuCtxSynchronize"};
 
   Entry<Handle *, const void *> loadModule{library, "cuModuleLoadData"};

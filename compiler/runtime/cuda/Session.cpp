@@ -56,6 +56,11 @@ Session::Session(int device, const GpuKernel &kernel, const BoundLaunch &launch)
     throw Error(rules::environment, {},
                 format("there is no GPU cuda:{0}; the last is cuda:{1}", device, gpus.size() - 1));
   enterContext(api, device);
+  if (hasText(kernel)) {
+    // A full buffer loses its oldest lines. The driver refuses this once a kernel has printed.
+    api.setLimit.unchecked(Limit::PrintBufferBytes, 64 << 20);
+    text.emplace();
+  }
   load(gpus[device]);
   upload(gpus[device]);
 }
@@ -147,8 +152,23 @@ void Session::launch() {
                nullptr, parameters.data(), nullptr);
 }
 
-RunReport Session::finish() {
-  api.synchronize();
+RunReport Session::run() {
+  RunReport report;
+  try {
+    launch();
+    api.synchronize();
+    report = fetchResults();
+  } catch (const Error &error) {
+    if (!text || error.diagnostic.rule != rules::kernelFault)
+      throw;
+    report.diagnostics = {text->failedAssertion().value_or(error.diagnostic)};
+  }
+  if (text)
+    report.printed = text->printed();
+  return report;
+}
+
+RunReport Session::fetchResults() {
   auto fetch = [&](const Storage &storage, Address address) {
     if (storage.size() > 0)
       api.download(storage.data(), address, storage.size());
@@ -190,9 +210,7 @@ std::vector<GpuInfo> listGpus() {
 
 RunReport runOnGpu(int device, const GpuKernel &kernel, BoundLaunch &launch) {
   auto start = std::chrono::steady_clock::now();
-  cuda::Session session(device, kernel, launch);
-  session.launch();
-  RunReport report = session.finish();
+  RunReport report = cuda::Session(device, kernel, launch).run();
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return report;
 }

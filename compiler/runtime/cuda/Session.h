@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/runtime/BoundsCheck.h"
+#include "compiler/runtime/cuda/DeviceText.h"
 #include "compiler/runtime/cuda/Driver.h"
 
 #include <functional>
@@ -15,8 +16,8 @@ public:
 
   /// Queues one launch on the default stream, and does not wait.
   void launch();
-  /// Waits, and copies the results into the launch's arrays.
-  RunReport finish();
+  /// Launches, waits, and copies the results into the launch's arrays.
+  RunReport run();
 
   Address allocate(uint64_t bytes);
   Handle createEvent();
@@ -27,6 +28,7 @@ private:
     ~Cleanups();
   };
 
+  RunReport fetchResults();
   void load(const GpuInfo &gpu);
   void upload(const GpuInfo &gpu);
   Address copyOver(const void *data, uint64_t bytes);
@@ -35,6 +37,8 @@ private:
   const GpuKernel &kernel;
   Grid grid;
   BoundsCheck check;
+  /// Outlives the module, whose unloading may flush more text.
+  std::optional<DeviceText> text;
   Cleanups cleanups;
   Handle function = nullptr;
   /// A parameter's bits are at the start of its word.

@@ -1,7 +1,9 @@
 #include "tests/runtime/mock/MockDriver.h"
 
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 MockGpu &mockGpu() {
   static MockGpu gpu;
@@ -74,7 +76,14 @@ int cuDevicePrimaryCtxRetain(void **context, int) { return *context = &mockGpu()
 int cuCtxSetCurrent(void *context) {
   return answer("enter", [&] { return context == &mockGpu(); });
 }
-int cuCtxSynchronize() { return answer("sync"); }
+int cuCtxSetLimit(int, size_t) { return 0; }
+int cuCtxSynchronize() {
+  MockGpu &gpu = mockGpu();
+  std::fputs(std::exchange(gpu.printed, {}).c_str(), stdout);
+  std::fputs(gpu.failedAssertions.c_str(), stderr);
+  constexpr int assertFailed = 710;
+  return gpu.failedAssertions.empty() ? answer("sync") : assertFailed;
+}
 
 int cuModuleLoadData(void **module, const void *) { return make("load", module, 1); }
 int cuModuleUnload(void *module) { return release("unload", module); }

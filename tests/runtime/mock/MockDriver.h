@@ -20,6 +20,9 @@ struct MockGpu {
   int failure = 999;
   /// Gets the launch's parameters, and returns the milliseconds that it takes.
   std::function<double(void **)> kernel;
+  /// What the next wait writes to the standard output and to the standard error.
+  std::string printed;
+  std::string failedAssertions;
 
   // What it then checks.
   std::vector<std::string> calls;
