@@ -2,6 +2,7 @@
 
 #include "app/cli/Invocation.h"
 #include "app/cli/JsonReport.h"
+#include "app/cli/RuleComparison.h"
 #include "compiler/support/Format.h"
 
 namespace tilescope::cli {
@@ -10,7 +11,8 @@ namespace {
 using namespace pipeline;
 namespace json = llvm::json;
 
-json::Array typesToJson(const std::vector<frontend::TypedSpan> &types, const Reporter &reporter) {
+json::Array typesToJson(const std::vector<frontend::TypedSpan> &types, const Target &target,
+                        const Reporter &reporter) {
   json::Array list;
   for (const frontend::TypedSpan &type : types) {
     json::Object entry{{"name", type.name},
@@ -18,6 +20,8 @@ json::Array typesToJson(const std::vector<frontend::TypedSpan> &types, const Rep
                        {"column", reporter.columnOf(type.span, type.span.begin)},
                        {"dtype", type.dtype},
                        {"shape", type.shape}};
+    if (type.span.file != target.module->file().path())
+      entry["file"] = std::string(type.span.file);
     if (!type.value.empty())
       entry["value"] = type.value;
     list.push_back(std::move(entry));
@@ -32,18 +36,21 @@ json::Object kernelToJson(const Compilation &compilation, const std::vector<Diag
                       {"name", target.kernel->name},
                       {"line", target.kernel->nameSpan.begin.line},
                       {"launch", target.site.name},
+                      {"rules", compilation.options().rules},
                       {"status", nameOf(statusOf(findings))},
                       {"arguments", settingsToJson(compilation.resolved().arguments)},
                       {"options", settingsToJson(compilation.resolved().options)},
-                      {"parameters", typesToJson(compilation.typed().parameters, reporter)},
-                      {"variables", typesToJson(compilation.typed().variables, reporter)},
+                      {"parameters", typesToJson(compilation.typed().parameters, target, reporter)},
+                      {"variables", typesToJson(compilation.typed().variables, target, reporter)},
                       {"findings", findingsToJson(findings, reporter)}};
 }
 
 class Checker {
 public:
-  explicit Checker(Invocation &invocation)
-      : invocation(invocation), reporter(invocation.reporter) {}
+  explicit Checker(Invocation &invocation) : invocation(invocation), reporter(invocation.reporter) {
+    if (!invocation.options.comparedRules.empty())
+      comparison.emplace(invocation);
+  }
 
   void checkFile(const std::string &path) {
     std::vector<Diagnostic> problems;
@@ -64,9 +71,13 @@ public:
   }
 
   void finish() {
-    if (invocation.options.json)
-      printJson(json::Object{{"kernels", std::move(kernels)},
-                             {"findings", findingsToJson(fileFindings, reporter)}});
+    if (!invocation.options.json)
+      return;
+    json::Object all{{"findings", findingsToJson(fileFindings, reporter)}};
+    all["kernels"] = std::move(kernels);
+    if (comparison)
+      all["compared_rules"] = comparison->names();
+    printJson(std::move(all));
   }
 
 private:
@@ -78,10 +89,15 @@ private:
       attempt(findings, [&] { compilation->stage(Stage::Ttgir); });
 
     std::string_view file = target.module->file().path();
+    json::Object entry;
+    if (invocation.options.json)
+      entry = kernelToJson(*compilation, findings, reporter);
+    if (comparison)
+      findings = comparison->report(*compilation, entry);
     report(findings, isOneOfMany ? format("{0}: in {1}:", file, titleOf(target)) : "");
     if (invocation.options.json)
-      kernels.push_back(kernelToJson(*compilation, findings, reporter));
-    else
+      kernels.push_back(std::move(entry));
+    else if (!comparison)
       llvm::outs() << format("{0}: {1}: {2}\n", file, titleOf(target), nameOf(statusOf(findings)));
   }
 
@@ -95,6 +111,7 @@ private:
 
   Invocation &invocation;
   Reporter &reporter;
+  std::optional<RuleComparison> comparison;
   json::Array kernels;
   std::vector<Diagnostic> fileFindings;
 };

@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <span>
+
 namespace tilescope::cli {
 namespace {
 
@@ -40,7 +42,8 @@ CLI::App *addKernelCommand(CLI::App &app, Options &options, Command kind, const 
   addText(command, "--num-warps", "N", options.numWarps, "The warps of one program");
   addText(command, "--num-stages", "N", options.numStages, "The stages of a pipelined loop");
   addText(command, "--arch", "sm_NN", options.arch, "The architecture; the GPU's own, or sm_90");
-  addText(command, "--rules", "NAME", options.rules, "The language's rules: triton-3.6");
+  addText(command, "--rules", "NAME", options.rules,
+          "The language's rules: triton-3.6 (the default), triton-3.1 or triton-3.9");
   return command;
 }
 
@@ -58,6 +61,17 @@ void addRunOptions(CLI::App *run, Options &options) {
   run->add_option("--atol", options.atol, "The absolute tolerance")->type_name("X");
 }
 
+void addCapture(CLI::App &app, Options &options) {
+  CLI::App *capture = addCommand(app, options, Command::Capture, "capture",
+                                 "Run your program, and write launch files for its Triton kernels");
+  capture->footer("Put -- before the command: tilec capture --data -- python3 train.py --steps 2");
+  addText(capture, "-o,--output", "DIR", options.output, "A folder, instead of beside each source");
+  capture->add_flag("--data", options.keepsData, "Keep the contents of all arrays");
+  capture->add_flag("--results", options.keepsResults,
+                    "Also keep what each kernel wrote, for `tilec run` to compare with");
+  capture->add_option("COMMAND", options.program, "The program and its arguments")->type_name("");
+}
+
 } // namespace
 
 std::variant<Options, ExitStatus> parseCommandLine(int argc, char **argv) {
@@ -72,6 +86,8 @@ std::variant<Options, ExitStatus> parseCommandLine(int argc, char **argv) {
   CLI::App *check =
       addKernelCommand(app, options, Command::Check, "check", "Report errors and findings");
   check->add_flag("--json", options.json, "Print one JSON object, with every variable's type");
+  addText(check, "--compare-rules", "A,B", options.comparedRules,
+          "List the lines whose type, value or acceptance differs between two sets of rules");
 
   CLI::App *compile =
       addKernelCommand(app, options, Command::Compile, "compile", "Print one stage of a kernel");
@@ -91,13 +107,20 @@ std::variant<Options, ExitStatus> parseCommandLine(int argc, char **argv) {
   exporter->add_option("--format", options.format, "cubin or ptx")->required();
   exporter->add_option("-o,--output", options.output, "The folder")->type_name("DIR")->required();
 
+  addCapture(app, options);
   addCommand(app, options, Command::Serve, "serve",
              "Speak the Language Server Protocol on standard input and output")
       ->add_flag("--stdio")
       ->description("Accepted for the editors that pass it");
 
+  // The command's words are passed on as they are: the parser would read `[1,2]` as a list.
+  std::span<char *> words(argv, argc);
+  auto isEnd = [](std::string_view word) { return word == "--"; };
+  auto end = argc > 1 && words[1] == std::string_view("capture")
+                 ? std::ranges::find_if(words, isEnd)
+                 : words.end();
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(end - words.begin()), argv);
   } catch (const CLI::ParseError &error) {
     return app.exit(error) == 0 ? Done : WrongUsage;
   }
@@ -105,6 +128,8 @@ std::variant<Options, ExitStatus> parseCommandLine(int argc, char **argv) {
     std::cerr << app.help();
     return WrongUsage;
   }
+  if (end != words.end())
+    options.program.insert(options.program.end(), end + 1, words.end());
   return options;
 }
 

@@ -9,7 +9,7 @@ namespace tilescope::cli {
 
 enum ExitStatus { Done = 0, Failed = 1, WrongUsage = 2 };
 
-enum class Command { Check, Compile, Run, Bench, Export, Serve };
+enum class Command { Check, Compile, Run, Bench, Export, Capture, Serve };
 
 /// The command line as it was typed. An empty string is an option that was not given.
 struct Options {
@@ -27,6 +27,8 @@ struct Options {
   std::string arch;
   std::string rules;
   std::string device;
+  /// `A,B`
+  std::string comparedRules;
 
   bool json = false;
   std::string emit;
@@ -41,6 +43,11 @@ struct Options {
   std::string reference;
   std::optional<double> rtol;
   std::optional<double> atol;
+
+  /// The command that `capture` runs.
+  std::vector<std::string> program;
+  bool keepsData = false;
+  bool keepsResults = false;
 };
 
 /// Gives a status instead if it has already answered, with help or with an error.

@@ -10,8 +10,11 @@ using namespace pipeline;
 
 Invocation::Invocation(const Options &options, Reporter &reporter)
     : options(options), reporter(reporter) {
-  checkChoices(options.arch.empty() ? knownArchs[0] : options.arch,
-               options.rules.empty() ? defaultRules : options.rules);
+  if (!options.arch.empty())
+    choices.arch = options.arch;
+  if (!options.rules.empty())
+    choices.rules = rulesNamed(options.rules);
+  choices.check();
   for (const std::string &text : options.arguments) {
     auto [name, value] = splitAssignment(text, "--arg");
     user.arguments[name] = value;
@@ -61,9 +64,11 @@ Target Invocation::target() {
 
 std::unique_ptr<Compilation> Invocation::compile(const Target &target,
                                                  const std::string &deviceArch) const {
-  const std::string &arch = options.arch.empty() ? deviceArch : options.arch;
-  checkChoices(arch, defaultRules);
-  return std::make_unique<Compilation>(target, user, arch);
+  CompileOptions chosen = choices;
+  if (options.arch.empty())
+    chosen.arch = deviceArch;
+  chosen.check();
+  return std::make_unique<Compilation>(target, user, chosen);
 }
 
 std::unique_ptr<Compilation> Invocation::compileOrReport(const Target &target,
@@ -82,6 +87,10 @@ std::pair<std::string, std::string> splitAssignment(const std::string &text, con
   if (name.trim().empty() || value.trim().empty())
     launch::reject(format("{0} takes NAME=VALUE, not {1}", option, text));
   return {name.trim().str(), value.trim().str()};
+}
+
+std::string rulesNamed(const std::string &text) {
+  return !text.empty() && llvm::isDigit(text[0]) ? "triton-" + text : text;
 }
 
 std::vector<Diagnostic> findingsWorthRepeating(const Compilation &compilation) {

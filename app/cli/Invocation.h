@@ -30,13 +30,15 @@ public:
 
   const Options &options;
   Reporter &reporter;
-
-private:
   launch::LaunchSettings user;
+  pipeline::CompileOptions choices;
 };
 
 /// Splits `NAME=VALUE`, which was given to `option`.
 std::pair<std::string, std::string> splitAssignment(const std::string &text, const char *option);
+
+/// `3.1` is short for `triton-3.1`.
+std::string rulesNamed(const std::string &text);
 
 /// Leaves out the notes on conversions, which only `check` is asked for.
 std::vector<Diagnostic> findingsWorthRepeating(const pipeline::Compilation &compilation);

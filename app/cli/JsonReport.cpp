@@ -9,18 +9,22 @@ namespace {
 namespace json = llvm::json;
 
 json::Object messageAt(const Span &span, const std::string &message, const Reporter &reporter) {
-  json::Object entry{{"message", message}};
-  if (span.valid()) {
-    entry["file"] = std::string(span.file);
-    entry["line"] = span.begin.line;
-    entry["column"] = reporter.columnOf(span, span.begin);
-    entry["end_line"] = span.end.line;
-    entry["end_column"] = reporter.columnOf(span, span.end);
-  }
+  json::Object entry = placeToJson(span, reporter);
+  entry["message"] = message;
   return entry;
 }
 
 } // namespace
+
+json::Object placeToJson(const Span &span, const Reporter &reporter) {
+  if (!span.valid())
+    return {};
+  return json::Object{{"file", std::string(span.file)},
+                      {"line", span.begin.line},
+                      {"column", reporter.columnOf(span, span.begin)},
+                      {"end_line", span.end.line},
+                      {"end_column", reporter.columnOf(span, span.end)}};
+}
 
 json::Array findingsToJson(const std::vector<Diagnostic> &findings, const Reporter &reporter) {
   json::Array list;

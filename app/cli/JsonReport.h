@@ -9,6 +9,8 @@
 
 namespace tilescope::cli {
 
+/// `file`, `line`, `column`, `end_line` and `end_column`; none of them for no place.
+llvm::json::Object placeToJson(const Span &span, const Reporter &reporter);
 llvm::json::Array findingsToJson(const std::vector<Diagnostic> &findings, const Reporter &reporter);
 llvm::json::Array settingsToJson(const std::vector<launch::Setting> &settings);
 

@@ -1,12 +1,12 @@
 #include "app/cli/Reference.h"
 
+#include "app/cli/TemporaryFolder.h"
 #include "compiler/launch/ArgumentSpec.h"
 #include "compiler/launch/Expression.h"
 #include "compiler/runtime/arrays/ArrayFile.h"
 #include "compiler/support/Files.h"
 #include "compiler/support/Format.h"
 
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
 
@@ -72,14 +72,8 @@ Reference::Reference(const std::string &place) {
 
 NamedArrays Reference::call(const Launch &launch, const BoundLaunch &inputs,
                             const std::vector<std::string> &outputs) const {
-  llvm::SmallString<128> scratch;
-  if (std::error_code error = llvm::sys::fs::createUniqueDirectory("tilec-reference", scratch))
-    throw Error(rules::environment, {}, "cannot make a temporary folder: " + error.message());
-  std::string folder(scratch);
-  auto cleanUp = llvm::scope_exit([&] {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder, ignored);
-  });
+  TemporaryFolder scratch("tilec-reference");
+  const std::string &folder = scratch.path();
 
   json::Value request = json::Object{{"file", file},
                                      {"function", function},

@@ -32,9 +32,7 @@ void printCaret(const SourceFile &source, const Span &span) {
 
 } // namespace
 
-void Reporter::addSource(const pipeline::Module &module) {
-  modules[module->file().path()] = module;
-}
+void Reporter::addSource(const pipeline::Module &module) { sources.add(module->file()); }
 
 void Reporter::report(const std::vector<Diagnostic> &diagnostics, const std::string &heading) {
   count(diagnostics);
@@ -60,16 +58,27 @@ void Reporter::count(const std::vector<Diagnostic> &diagnostics) {
 void Reporter::note(const std::string &message) const { print(Severity::Note, {}, message); }
 
 int Reporter::columnOf(const Span &span, Position position) const {
-  const SourceFile *source = sourceOf(span);
+  const SourceFile *source = sources.find(span);
   return source ? source->characterColumn(position) : position.column;
+}
+
+std::string Reporter::placeOf(const Span &span) const {
+  return span.valid()
+             ? format("{0}:{1}:{2}", span.file, span.begin.line, columnOf(span, span.begin))
+             : "tilec";
+}
+
+std::string_view Reporter::quote(const Span &span) const {
+  constexpr size_t longest = 60;
+  const SourceFile *source = sources.find(span);
+  std::string_view text = source && span.begin.line == span.end.line ? source->textOf(span) : "";
+  return text.size() <= longest ? text : "";
 }
 
 void Reporter::print(Severity severity, const Span &span, const std::string &message) const {
   // Results and diagnostics keep their order when both go to one place.
   llvm::outs().flush();
-  std::string place =
-      span.valid() ? format("{0}:{1}:{2}", span.file, span.begin.line, columnOf(span, span.begin))
-                   : "tilec";
+  std::string place = placeOf(span);
   if (severity == Severity::Error)
     llvm::WithColor::error(llvm::errs(), place);
   else if (severity == Severity::Warning)
@@ -77,13 +86,8 @@ void Reporter::print(Severity severity, const Span &span, const std::string &mes
   else
     llvm::WithColor::note(llvm::errs(), place);
   llvm::errs() << message << '\n';
-  if (const SourceFile *source = sourceOf(span))
+  if (const SourceFile *source = sources.find(span))
     printCaret(*source, span);
-}
-
-const SourceFile *Reporter::sourceOf(const Span &span) const {
-  auto found = modules.find(span.file);
-  return span.valid() && found != modules.end() ? &found->second->file() : nullptr;
 }
 
 } // namespace tilescope::cli

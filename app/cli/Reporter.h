@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/cli/CommandLine.h"
+#include "compiler/pipeline/Sources.h"
 #include "compiler/pipeline/Target.h"
 
-#include <map>
 #include <set>
 
 namespace tilescope::cli {
@@ -23,13 +23,17 @@ public:
   /// In characters, from 1.
   int columnOf(const Span &span, Position position) const;
 
+  /// `file:line:column`, or the program's name for no place.
+  std::string placeOf(const Span &span) const;
+  /// The text of a span if it is short and on one line, or else nothing.
+  std::string_view quote(const Span &span) const;
+
   ExitStatus status() const { return worst; }
 
 private:
   void print(Severity severity, const Span &span, const std::string &message) const;
-  const SourceFile *sourceOf(const Span &span) const;
 
-  std::map<std::string_view, pipeline::Module> modules;
+  pipeline::Sources sources;
   std::set<std::pair<Span, std::string>> printed;
   ExitStatus worst = Done;
 };

@@ -23,14 +23,27 @@ const Array &arrayNamed(const BoundLaunch &arrays, const std::string &name) {
   launch::reject(format("{0} is not an array argument of this launch", name));
 }
 
-NamedArrays readExpectations(const Options &options, const BoundLaunch &arrays) {
+runtime::Array readExpected(const std::string &file, const std::string &folder) {
+  launch::ArgumentSpec spec = launch::parseArgument(file.starts_with('@') ? file : "@" + file);
+  return readArray(std::filesystem::path(folder) / spec.path, spec.key);
+}
+
+NamedArrays readExpectations(const Options &options, const Compilation &compilation,
+                             const BoundLaunch &arrays) {
   NamedArrays expected;
   for (const std::string &text : options.expectations) {
     auto [name, file] = splitAssignment(text, "--expect");
     arrayNamed(arrays, name);
-    launch::ArgumentSpec spec = launch::parseArgument(file.starts_with('@') ? file : "@" + file);
-    expected.emplace_back(name, readArray(spec.path, spec.key));
+    expected.emplace_back(name, readExpected(file, ""));
   }
+  // A launch file's results are those of its own arguments.
+  if (!expected.empty() || !options.arguments.empty() || !options.sizes.empty() ||
+      !options.grid.empty())
+    return expected;
+  const launch::LaunchSettings &saved = compilation.target().saved;
+  for (const auto &[name, file] : saved.expected)
+    if (findArray(arrays, name))
+      expected.emplace_back(name, readExpected(file, saved.folder));
   return expected;
 }
 
@@ -100,7 +113,7 @@ void run(Invocation &invocation) {
     return;
 
   BoundLaunch arrays = pipeline::bind(*compilation);
-  NamedArrays expected = readExpectations(options, arrays);
+  NamedArrays expected = readExpectations(options, *compilation, arrays);
   saveAll(arrays, options.saveInputs);
   BoundLaunch inputs = reference ? deepCopy(arrays) : BoundLaunch();
 

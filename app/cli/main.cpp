@@ -1,3 +1,4 @@
+#include "app/cli/Capture.h"
 #include "app/cli/Invocation.h"
 #include "app/server/Server.h"
 
@@ -6,7 +7,8 @@ using namespace tilescope::cli;
 
 namespace {
 
-void dispatch(const Options &options, Reporter &reporter) {
+/// Returns the exit status.
+int dispatch(const Options &options, Reporter &reporter) {
   Invocation invocation(options, reporter);
   switch (options.command) {
   case Command::Check: check(invocation); break;
@@ -14,6 +16,7 @@ void dispatch(const Options &options, Reporter &reporter) {
   case Command::Run: run(invocation); break;
   case Command::Bench: bench(invocation); break;
   case Command::Export: exportKernel(invocation); break;
+  case Command::Capture: return capture(options, reporter);
   case Command::Serve: server::serve();
   }
   llvm::outs().flush();
@@ -21,6 +24,7 @@ void dispatch(const Options &options, Reporter &reporter) {
     llvm::outs().clear_error();
     throw Error(rules::environment, {}, "cannot write the output: " + error.message());
   }
+  return reporter.status();
 }
 
 } // namespace
@@ -31,7 +35,9 @@ int main(int argc, char **argv) {
     return *status;
   Reporter reporter;
   std::vector<Diagnostic> failure;
-  pipeline::attempt(failure, [&] { dispatch(std::get<Options>(parsed), reporter); });
+  int status = Done;
+  if (pipeline::attempt(failure, [&] { status = dispatch(std::get<Options>(parsed), reporter); }))
+    return status;
   reporter.report(failure);
   return reporter.status();
 }

@@ -10,8 +10,8 @@ using namespace pipeline;
 constexpr size_t buildsKept = 8;
 
 struct CompileService::Build {
-  Build(const Choice &choice, const std::string &arch)
-      : compilation(*choice.target, choice.user, arch) {}
+  Build(const Choice &choice, const CompileOptions &options)
+      : compilation(*choice.target, choice.user, options) {}
 
   Compilation compilation;
   /// Printed once, before another thread can touch the IR.
@@ -65,9 +65,9 @@ std::shared_ptr<CompileService::Build> CompileService::buildFor(const Choice &ch
   if (!choice.target)
     return nullptr;
   for (const std::shared_ptr<Build> &build : recent)
-    if (choice.wouldRepeat(build->compilation, job.arch))
+    if (choice.wouldRepeat(build->compilation, job.options))
       return build;
-  return recent.emplace_front(std::make_shared<Build>(choice, job.arch));
+  return recent.emplace_front(std::make_shared<Build>(choice, job.options));
 }
 
 void CompileService::assignTypes(const Progress &progress) {

@@ -2,6 +2,7 @@
 
 #include "app/server/Messages.h"
 #include "app/server/Positions.h"
+#include "compiler/pipeline/Sources.h"
 #include "compiler/support/Format.h"
 
 namespace tilescope::server {
@@ -11,20 +12,44 @@ using namespace pipeline;
 
 constexpr int typeHint = 1;
 
-json::Object diagnosticToLsp(const Diagnostic &finding, const Document &document) {
+std::string uriOf(const std::string &path) {
+  std::string uri = "file://";
+  for (unsigned char c : path)
+    uri += llvm::isAlnum(c) || llvm::StringRef("/-._~").contains(c)
+               ? std::string(1, c)
+               : format("%{0:X-2}", unsigned(c));
+  return uri;
+}
+
+json::Object relatedToLsp(const RelatedNote &note, const Document &document,
+                          const Sources &sources) {
+  const SourceFile *other =
+      note.span.file != document.source.path() ? sources.find(note.span) : nullptr;
+  json::Object location{{"uri", other ? uriOf(absolutePathOf(note.span)) : document.uri},
+                        {"range", rangeToLsp(note.span, other ? *other : document.source)}};
+  return json::Object{{"location", std::move(location)}, {"message", note.message}};
+}
+
+json::Object diagnosticToLsp(const Diagnostic &finding, const Document &document,
+                             const Sources &sources) {
+  Span anchor = anchorOf(finding, document);
+  std::string message = finding.message;
   json::Array related;
-  for (const RelatedNote &note : finding.notes)
-    related.push_back(
-        json::Object{{"location", json::Object{{"uri", document.uri},
-                                               {"range", rangeToLsp(note.span, document.source)}}},
-                     {"message", note.message}});
-  return json::Object{{"range", rangeToLsp(finding.span, document.source)},
+  if (anchor != finding.span) {
+    message =
+        format("in {0}:{1}: {2}", std::filesystem::path(finding.span.file).filename().string(),
+               finding.span.begin.line, message);
+    related.push_back(relatedToLsp({finding.span, finding.message}, document, sources));
+  }
+  for (const RelatedNote &note : llvm::concat<const RelatedNote>(finding.notes, finding.why))
+    related.push_back(relatedToLsp(note, document, sources));
+  return json::Object{{"range", rangeToLsp(anchor, document.source)},
                       {"severity", finding.severity == Severity::Error     ? 1
                                    : finding.severity == Severity::Warning ? 2
                                                                            : 3},
                       {"code", finding.rule},
                       {"source", "tilescope"},
-                      {"message", finding.message},
+                      {"message", message},
                       {"relatedInformation", std::move(related)}};
 }
 
@@ -53,7 +78,7 @@ const EditorService::Survey &EditorService::survey(const DocumentRef &document) 
     survey.findings = module->syntaxErrors();
     std::vector<launch::SavedLaunch> saved = document->savedLaunches(survey.findings);
     for (const Target &target : select(inputOf(module, saved), {})) {
-      Compilation compilation(target, {}, knownArchs[0]);
+      Compilation compilation(target, {}, options);
       mergeFindings(survey.findings, compilation.findings());
       record(survey.names, compilation.typed().variables, target.site.name);
       record(survey.expressions, compilation.typed().parameters, target.site.name);
@@ -63,13 +88,18 @@ const EditorService::Survey &EditorService::survey(const DocumentRef &document) 
   return survey;
 }
 
+void EditorService::setOptions(const CompileOptions &chosen) {
+  worker.post([this, chosen] { options = chosen; });
+}
+
 void EditorService::publishDiagnostics(const DocumentRef &document) {
   worker.post([this, document] {
     if (document->isStale)
       return;
     json::Array diagnostics;
+    Sources sources;
     for (const Diagnostic &finding : survey(document).findings)
-      diagnostics.push_back(diagnosticToLsp(finding, *document));
+      diagnostics.push_back(diagnosticToLsp(finding, *document, sources));
     connection.notify("textDocument/publishDiagnostics",
                       json::Object{{"uri", document->uri},
                                    {"version", document->version},

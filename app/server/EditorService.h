@@ -3,6 +3,7 @@
 #include "app/server/Document.h"
 #include "app/server/Request.h"
 #include "app/server/Worker.h"
+#include "compiler/pipeline/Compilation.h"
 
 namespace tilescope::server {
 
@@ -12,6 +13,7 @@ class EditorService {
 public:
   explicit EditorService(Connection &connection) : connection(connection) {}
 
+  void setOptions(const pipeline::CompileOptions &chosen);
   /// Does nothing if the document has changed again by the time its turn comes.
   void publishDiagnostics(const DocumentRef &document);
   void close(const std::string &uri, bool hasDiagnostics);
@@ -33,7 +35,8 @@ private:
   const Survey &survey(const DocumentRef &document);
 
   Connection &connection;
-  /// By URI. They belong to the worker.
+  /// These belong to the worker. The surveys are by URI.
+  pipeline::CompileOptions options;
   std::map<std::string, Survey> surveys;
   Worker worker{"editor"};
 };

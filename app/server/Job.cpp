@@ -62,15 +62,21 @@ bool readsFile(const Argument &argument) {
 
 } // namespace
 
-Job::Job(const json::Object &params, DocumentRef document)
-    : number(params.getInteger("job").value_or(0)), document(std::move(document)),
-      kernel(stringAt(params, "kernel", "")), launch(stringAt(params, "launch", "")),
-      arch(stringAt(params, "arch", knownArchs[0])) {
+CompileOptions compileOptionsOf(const json::Object &params) {
+  CompileOptions options{stringAt(params, "arch", knownArchs[0]),
+                         stringAt(params, "rules", defaultRules)};
   try {
-    checkChoices(arch, stringAt(params, "rules", defaultRules));
+    options.check();
   } catch (const Error &error) {
     throw RequestError{RequestError::InvalidParams, error.what()};
   }
+  return options;
+}
+
+Job::Job(const json::Object &params, DocumentRef document)
+    : number(params.getInteger("job").value_or(0)), document(std::move(document)),
+      kernel(stringAt(params, "kernel", "")), launch(stringAt(params, "launch", "")),
+      options(compileOptionsOf(params)) {
   if (const json::Array *list = params.getArray("edits"))
     for (const json::Value &edit : *list)
       edits.push_back(editOf(edit));
@@ -97,13 +103,14 @@ Choice::Choice(const Job &job, Module parsed)
   }
 }
 
-bool Choice::wouldRepeat(const Compilation &compilation, const std::string &arch) const {
+bool Choice::wouldRepeat(const Compilation &compilation, const CompileOptions &options) const {
   const Target &earlier = compilation.target();
   // An array's file may have changed, or have come to exist.
   bool mayReadFiles = llvm::any_of(compilation.launch().arguments, readsFile) ||
                       !compilation.resolved().problems.empty();
-  return target && !mayReadFiles && arch == compilation.arch() && user == compilation.user() &&
-         target->saved == earlier.saved && target->site.name == earlier.site.name &&
+  return target && !mayReadFiles && options == compilation.options() &&
+         user == compilation.user() && target->saved == earlier.saved &&
+         target->site.name == earlier.site.name &&
          target->kernel->nameSpan == earlier.kernel->nameSpan &&
          module->file().text() == earlier.module->file().text();
 }

@@ -8,6 +8,9 @@
 
 namespace tilescope::server {
 
+/// Throws a `RequestError` if `params` asks for an architecture or for rules that there are not.
+pipeline::CompileOptions compileOptionsOf(const json::Object &params);
+
 struct Job {
   /// Throws a `RequestError` if `params` is not a job.
   Job(const json::Object &params, DocumentRef document);
@@ -16,7 +19,7 @@ struct Job {
   DocumentRef document;
   std::string kernel;
   std::string launch;
-  std::string arch;
+  pipeline::CompileOptions options;
   std::vector<launch::LaunchEdit> edits;
 };
 
@@ -33,8 +36,9 @@ struct Choice {
   std::optional<pipeline::Target> target;
   launch::LaunchSettings user;
 
-  /// Whether `compilation` is what compiling this choice for `arch` would give again.
-  bool wouldRepeat(const pipeline::Compilation &compilation, const std::string &arch) const;
+  /// Whether `compilation` is what compiling this choice with `options` would give again.
+  bool wouldRepeat(const pipeline::Compilation &compilation,
+                   const pipeline::CompileOptions &options) const;
 };
 
 /// Answers `tilescope/saveLaunch`.

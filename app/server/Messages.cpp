@@ -26,6 +26,13 @@ void setSpan(json::Object &object, const Span &span, const Document &document) {
     object["span"] = spanToJson(span);
 }
 
+/// A place in another file goes under `at`.
+void setPlace(json::Object &object, const Span &span, const Document &document) {
+  setSpan(object, span, document);
+  if (span.valid() && !isIn(span, document))
+    object["at"] = json::Object{{"path", absolutePathOf(span)}, {"span", spanToJson(span)}};
+}
+
 void setText(json::Object &object, const char *key, std::string_view text) {
   if (!text.empty())
     object[key] = std::string(text);
@@ -120,20 +127,46 @@ void setChoices(json::Object &analysis, const Choice &choice, const Document &do
 
 } // namespace
 
+std::string absolutePathOf(const Span &span) {
+  return std::filesystem::absolute(span.file).lexically_normal();
+}
+
+Span anchorOf(const Diagnostic &finding, const Document &document) {
+  if (!finding.span.valid() || isIn(finding.span, document))
+    return finding.span;
+  for (const RelatedNote &note : llvm::reverse(finding.notes))
+    if (isIn(note.span, document))
+      return note.span;
+  return {};
+}
+
+json::Array differencesToJson(const std::vector<RuleDifference> &differences,
+                              const Document &document) {
+  json::Array list;
+  for (const RuleDifference &difference : differences) {
+    json::Object entry{{"kind", nameOf(difference.kind)}, {"a", difference.a}, {"b", difference.b}};
+    setPlace(entry, difference.span, document);
+    setText(entry, "name", difference.name);
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
 json::Array findingsToJson(const std::vector<Diagnostic> &findings, const Document &document) {
   json::Array list;
   for (const Diagnostic &finding : findings) {
     json::Object entry{{"severity", nameOf(finding.severity)},
                        {"rule", finding.rule},
                        {"message", finding.message}};
-    setSpan(entry, finding.span, document);
+    setPlace(entry, finding.span, document);
+    setSpan(entry, anchorOf(finding, document), document);
     setMark(entry, diagnosis::markOf(finding));
     setText(entry, "from", finding.from ? nameOf(*finding.from) : "");
     setText(entry, "to", finding.to ? nameOf(*finding.to) : "");
     json::Array notes;
     for (const RelatedNote &related : finding.notes) {
       json::Object note{{"message", related.message}};
-      setSpan(note, related.span, document);
+      setPlace(note, related.span, document);
       notes.push_back(std::move(note));
     }
     entry["notes"] = std::move(notes);
@@ -193,23 +226,6 @@ json::Object stageToJson(const char *name, StageText stage, const Document &docu
   message["text"] = std::move(stage.text);
   message["links"] = std::move(links);
   return message;
-}
-
-std::string spellType(const TypedSpan &typed) {
-  if (!typed.value.empty())
-    return typed.dtype + " = " + typed.value;
-  if (typed.shape.empty())
-    return typed.dtype;
-  return format("{0}[{1}]", typed.dtype, llvm::make_range(typed.shape.begin(), typed.shape.end()));
-}
-
-void mergeFindings(std::vector<Diagnostic> &findings, const std::vector<Diagnostic> &more) {
-  std::set<std::pair<Span, std::string>> seen;
-  for (const Diagnostic &finding : findings)
-    seen.emplace(finding.span, finding.message);
-  for (const Diagnostic &finding : more)
-    if (seen.emplace(finding.span, finding.message).second)
-      findings.push_back(finding);
 }
 
 } // namespace tilescope::server

@@ -3,9 +3,16 @@
 // Results in the shapes of docs/protocol.md.
 
 #include "app/server/Job.h"
+#include "compiler/pipeline/CompareRules.h"
 
 namespace tilescope::server {
 
+std::string absolutePathOf(const Span &span);
+/// Where a finding shows in the document: one in an imported helper, at the outermost call.
+Span anchorOf(const Diagnostic &finding, const Document &document);
+
+json::Array differencesToJson(const std::vector<pipeline::RuleDifference> &differences,
+                              const Document &document);
 json::Array findingsToJson(const std::vector<Diagnostic> &findings, const Document &document);
 
 /// `{status, findings}`, with which the answer to each job starts.
@@ -16,11 +23,5 @@ json::Object analysisToJson(const Choice &choice, const pipeline::Compilation *c
                             const Document &document);
 
 json::Object stageToJson(const char *name, StageText stage, const Document &document);
-
-/// `u16[2048]`, `i32`, or a compile-time value's `constexpr = 156`.
-std::string spellType(const frontend::TypedSpan &typed);
-
-/// Adds those of `more` that `findings` does not have yet.
-void mergeFindings(std::vector<Diagnostic> &findings, const std::vector<Diagnostic> &more);
 
 } // namespace tilescope::server

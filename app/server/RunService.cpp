@@ -37,10 +37,12 @@ json::Object devicesToJson(const Devices &devices) {
       entry["arch"] = device.arch;
     list.push_back(std::move(entry));
   }
-  json::Object result{
-      {"devices", std::move(list)},
-      {"rules", json::Array{json::Object{{"id", defaultRules}, {"name", "Triton 3.6"}}}},
-      {"archs", json::Array(knownArchs)}};
+  json::Array ruleSets;
+  for (const std::string &rules : knownRules())
+    ruleSets.push_back(json::Object{{"id", rules}, {"name", titleOfRules(rules)}});
+  json::Object result{{"devices", std::move(list)},
+                      {"rules", std::move(ruleSets)},
+                      {"archs", json::Array(knownArchs)}};
   if (!devices.noGpu.empty())
     result["noGpu"] = devices.noGpu;
   return result;
@@ -75,7 +77,9 @@ void RunService::post(const Job &job, const Request &request, std::function<void
 }
 
 Compilation *RunService::compile(Task &task, const std::string &arch) {
-  checkChoices(arch, defaultRules);
+  CompileOptions options = task.job.options;
+  options.arch = arch;
+  options.check();
   Choice choice(task.job, task.job.document->parse());
   // A half-typed line elsewhere in the file does not stop a kernel that is whole.
   for (const Diagnostic &finding : choice.findings)
@@ -84,9 +88,9 @@ Compilation *RunService::compile(Task &task, const std::string &arch) {
   if (!choice.target)
     launch::reject("there is no kernel: no function is under @triton.jit");
 
-  if (!last || !choice.wouldRepeat(*last, arch)) {
+  if (!last || !choice.wouldRepeat(*last, options)) {
     provenWrites.reset();
-    last = std::make_unique<Compilation>(*choice.target, choice.user, arch);
+    last = std::make_unique<Compilation>(*choice.target, choice.user, options);
   }
   if (last->status() == Status::Ok)
     return last.get();
@@ -98,7 +102,7 @@ Compilation *RunService::compile(Task &task, const std::string &arch) {
 
 void RunService::runOn(const Device &device, Task &task) {
   results = {};
-  Compilation *compilation = compile(task, device.gpu ? device.arch : task.job.arch);
+  Compilation *compilation = compile(task, device.gpu ? device.arch : task.job.options.arch);
   if (!compilation)
     return;
   task.announce("Filling the arrays");
@@ -159,7 +163,7 @@ void RunService::exportTo(const Job &job, const std::string &kind, const std::st
                           const Request &request) {
   post(job, request, [this, kind, folder](Task &task) {
     task.result["files"] = json::Array();
-    if (Compilation *compilation = compile(task, task.job.arch))
+    if (Compilation *compilation = compile(task, task.job.options.arch))
       task.result["files"] = pipeline::exportTo(*compilation, parseExportFormat(kind), folder);
   });
 }

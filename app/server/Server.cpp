@@ -5,6 +5,7 @@
 
 #include "app/server/CompileService.h"
 #include "app/server/EditorService.h"
+#include "app/server/ReviewService.h"
 #include "app/server/RunService.h"
 
 #include <unistd.h>
@@ -75,6 +76,8 @@ private:
       editor.inlayHints(documentOf(params), objectAt(params, "range"), request);
     else if (method == "tilescope/compile")
       compiler.compile(job(), request);
+    else if (method == "tilescope/compareRules")
+      reviewer.compareRules(job(), stringAt(params, "against"), request);
     else if (method == "tilescope/saveLaunch")
       // Done here, so that it is finished even if the client closes the moment it has asked.
       request.reply(saveLaunch(job()));
@@ -96,6 +99,8 @@ private:
   json::Object initialize(const json::Object &params) {
     const json::Object *options = params.getObject("initializationOptions");
     isOnDemand = options && options->getBoolean("onDemand").value_or(false);
+    if (options)
+      editor.setOptions(compileOptionsOf(*options));
     json::Object capabilities{
         {"positionEncoding", "utf-16"},
         {"textDocumentSync", json::Object{{"openClose", true}, {"change", wholeTextSync}}},
@@ -145,6 +150,7 @@ private:
 
   Connection connection;
   CompileService compiler;
+  ReviewService reviewer;
   RunService runner;
   EditorService editor{connection};
   std::map<std::string, DocumentRef> documents;

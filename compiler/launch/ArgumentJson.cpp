@@ -11,9 +11,9 @@ namespace {
 
 using Kind = JsonTree::Kind;
 
-constexpr std::string_view knownKeys[] = {"dtype", "shape",  "fill",    "scale",   "low",
-                                          "high",  "values", "file",    "key",     "same",
-                                          "value", "offset", "strides", "pointer", "output"};
+constexpr std::string_view knownKeys[] = {
+    "dtype", "shape", "fill",   "scale",   "low",     "high",   "values",      "file",   "key",
+    "same",  "value", "offset", "strides", "pointer", "output", "block_shape", "padding"};
 
 std::string pythonString(const std::string &text) {
   std::string quoted = "'";
@@ -89,6 +89,12 @@ ArgumentSpec specFromJson(const JsonTree &json) {
   if (const JsonTree *strides = json.find("strides"))
     spec.strides = expressionsFromJson(*strides);
   spec.offset = expressionAt(json, "offset");
+  if (const JsonTree *block = json.find("block_shape"))
+    spec.blockShape = expressionsFromJson(*block);
+  std::string padding = stringAt(json, "padding");
+  if (!padding.empty() && padding != "zero" && padding != "nan")
+    reject("\"padding\" must be zero or nan");
+  spec.padsWithNan = padding == "nan";
   if (const JsonTree *output = json.find("output")) {
     if (output->kind != Kind::Boolean)
       reject("\"output\" must be true or false");
@@ -123,6 +129,9 @@ JsonTree objectOf(const ArgumentSpec &spec) {
   if (!spec.strides.empty())
     json.set("strides", expressionsToJson(spec.strides));
   put("offset", spec.offset, expressionToJson);
+  if (!spec.blockShape.empty())
+    json.set("block_shape", expressionsToJson(spec.blockShape));
+  put("padding", spec.padsWithNan ? "nan" : "", jsonString);
   if (spec.output)
     json.set("output", {Kind::Boolean, "true"});
   return json;

@@ -48,6 +48,13 @@ void collectValues(const Expression &list, const Expr &node, std::vector<std::st
 /// `name`, `name(arguments)` or either of them times a scale.
 struct Modifier {
   explicit Modifier(StringRef text) {
+    // An item of a tuple, `xs.0`, has a name that is not Python.
+    static const llvm::Regex sameItem(R"(^same[(]([[:alnum:]_]+([.][0-9]+)+)[)]$)");
+    if (llvm::SmallVector<StringRef> match; sameItem.match(text, &match)) {
+      name = "same";
+      arguments = {match[1].str()};
+      return;
+    }
     auto [callText, scaleText] = splitOutsideBrackets(text, '*');
     if (scaleText) {
       Expression factor(*scaleText);
@@ -103,6 +110,15 @@ bool applyFill(ArgumentSpec &spec, Modifier &modifier) {
   return true;
 }
 
+bool applyDescriptor(ArgumentSpec &spec, Modifier &modifier) {
+  if (!modifier.is("block", 1, SIZE_MAX))
+    return false;
+  spec.blockShape = modifier.arguments;
+  std::string padding = modifier.take("padding");
+  spec.padsWithNan = padding == "nan";
+  return padding.empty() || padding == "zero" || padding == "nan";
+}
+
 bool applyView(ArgumentSpec &spec, const Modifier &modifier) {
   if (modifier.is("strides", 1, SIZE_MAX))
     spec.strides = modifier.arguments;
@@ -121,22 +137,23 @@ void parseModifiers(ArgumentSpec &spec, std::optional<StringRef> rest) {
   while (rest) {
     auto [text, after] = splitOutsideBrackets(*rest, ':');
     Modifier modifier(text);
-    bool isKnown = applyFill(spec, modifier) || applyView(spec, modifier);
+    bool isKnown =
+        applyFill(spec, modifier) || applyView(spec, modifier) || applyDescriptor(spec, modifier);
     if (!isKnown || !modifier.keywords.empty() || !modifier.scale.empty())
       reject(format("cannot read :{0}; an array takes zeros, ones, full(V), randn*S, rand*S, "
                     "randint(LOW,HIGH), arange(start=A,step=B), strides(...), offset(N), "
-                    "same(NAME) and out",
+                    "same(NAME), block(...) and out",
                     text));
     rest = after;
   }
-  if (spec.fill && !spec.sameAs.empty())
+  if (spec.fill && !spec.sameAs.empty() && !spec.dtype && spec.path.empty())
     reject(format("an array that shares the storage of {0} has its contents too", spec.sameAs));
 }
 
 ArgumentSpec parseFile(StringRef text) {
   ArgumentSpec spec{.kind = ArgumentSpec::Kind::Array, .fill = Fill::Kind::File};
   // A path and a key may hold colons, so each ends only where the next part plainly begins.
-  static const llvm::Regex modifiers(":(out|output)(:|$)|:(strides|offset)[(]");
+  static const llvm::Regex modifiers(":(out|output)(:|$)|:(strides|offset|same|block)[(]");
   llvm::SmallVector<StringRef> match;
   size_t end = modifiers.match(text, &match) ? match[0].data() - text.data() : text.size();
   StringRef suffix = ".safetensors:";

@@ -37,6 +37,9 @@ struct ArgumentSpec {
   std::string offset;
   std::string sameAs;
   bool output = false;
+  /// Of a tensor descriptor.
+  std::vector<std::string> blockShape;
+  bool padsWithNan = false;
 };
 
 /// Throws an `Error` that says what is wrong with `text`.
@@ -48,6 +51,9 @@ std::string spell(const ArgumentSpec &spec);
 
 /// The shortest spec that stands for `value`, one of `launch`'s.
 ArgumentSpec specOf(const ArgumentValue &value, const Launch &launch);
+
+/// Whether the fill fits an array of one size only.
+bool listsElements(const Fill &fill);
 
 /// The fill of an array that names none.
 Fill defaultFill(DType dtype, bool isOutput);

@@ -61,6 +61,9 @@ std::string spellArray(const ArgumentSpec &spec) {
     text += ":strides(" + listed(spec.strides) + ")";
   if (!spec.offset.empty())
     text += ":offset(" + spec.offset + ")";
+  if (!spec.blockShape.empty())
+    text +=
+        format(":block({0}{1})", listed(spec.blockShape), spec.padsWithNan ? ",padding=nan" : "");
   return spec.output ? text + ":out" : text;
 }
 
@@ -93,6 +96,8 @@ bool repeatsOwner(const ArrayArgument &array, const Launch &launch) {
 ArgumentSpec specOfArray(const ArrayArgument &array, const Launch &launch) {
   ArgumentSpec spec{
       .kind = ArgumentSpec::Kind::Array, .sameAs = array.sameAs, .output = array.output};
+  spec.blockShape = spellEach(array.blockShape);
+  spec.padsWithNan = array.padsWithNan;
   if (repeatsOwner(array, launch))
     return spec;
   spec.dtype = array.dtype;
@@ -100,7 +105,8 @@ ArgumentSpec specOfArray(const ArrayArgument &array, const Launch &launch) {
   spec.strides = spellEach(array.strides);
   if (array.offset != 0)
     spec.offset = std::to_string(array.offset);
-  if (array.sameAs.empty() && array.fill != defaultFill(array.dtype, array.output))
+  if (array.sameAs.empty() ? array.fill != defaultFill(array.dtype, array.output)
+                           : listsElements(array.fill))
     describeFill(array.fill, spec);
   return spec;
 }
@@ -119,6 +125,11 @@ std::optional<Fill::Kind> parseFillName(std::string_view name) {
     if (known == name)
       return kind;
   return std::nullopt;
+}
+
+bool listsElements(const Fill &fill) {
+  return fill.kind == Fill::Kind::File ||
+         (fill.kind == Fill::Kind::Values && fill.values.size() > 1);
 }
 
 Fill defaultFill(DType dtype, bool isOutput) {

@@ -94,14 +94,16 @@ ArgumentValue arrayOf(const ArgumentSpec &spec, const std::string &folder, Argum
   }
 
   if (spec.fill == Fill::Kind::File) {
+    std::string owner = array.sameAs;
     array = arrayInFile(spec, folder, scope);
+    array.sameAs = owner;
   } else if (spec.dtype) {
     array = {.dtype = *spec.dtype,
              .shape = counts(spec.shape, "a size", scope),
              .fill = array.fill,
              .sameAs = array.sameAs};
     elementsIn(array.shape);
-    if (array.sameAs.empty())
+    if (array.sameAs.empty() || spec.fill || listsElements(array.fill))
       array.fill = fillOf(spec, array, scope);
   }
 
@@ -114,6 +116,11 @@ ArgumentValue arrayOf(const ArgumentSpec &spec, const std::string &folder, Argum
   if (!spec.offset.empty())
     array.offset = count(spec.offset, "an offset", scope);
   array.output = spec.output;
+  array.blockShape = counts(spec.blockShape, "a block's size", scope);
+  array.padsWithNan = spec.padsWithNan;
+  if (!array.blockShape.empty() && array.blockShape.size() != array.shape.size())
+    reject(format("the array has {0} axes, but its block has {1}", array.shape.size(),
+                  array.blockShape.size()));
   return array;
 }
 

@@ -49,6 +49,9 @@ LaunchSettings settingsOf(const JsonTree &entry) {
       if (!settings.arguments.emplace(argument.key, text).second)
         reject(format("{0} is in both \"args\" and \"constants\"", argument.key));
     }
+  for (const JsonTree &array : membersOf(entry, "expect"))
+    settings.expected[array.key] =
+        within(array.key, [&] { return argumentFromJson(array, Section::Args); });
   for (const JsonTree &size : membersOf(entry, "sizes"))
     settings.sizes[size.key] = expressionFromJson(size);
   for (const char *name : {option::grid, option::numWarps, option::numStages, option::flops}) {
@@ -68,6 +71,9 @@ SavedLaunch launchOf(const JsonTree &entry, const fs::path &path) {
                     settingsOf(entry)};
   if (saved.kernel.empty())
     reject("\"kernel\" is missing");
+  if (const JsonTree *line = entry.find("line");
+      line && !llvm::to_integer(line->text, saved.line.emplace(0)))
+    reject("\"line\" must be an integer");
   if (saved.name.empty())
     saved.name = saved.kernel;
   if (saved.file.empty()) {
@@ -164,10 +170,17 @@ std::vector<SavedLaunch> savedLaunchesOf(const std::string &source) {
   return launches;
 }
 
+JsonTree readLaunchTree(const std::string &path) {
+  if (!exists(path))
+    return JsonTree::parse(R"({"version": 1, "launches": []})");
+  JsonTree root = parseFile(path);
+  within(path, [&] { return launchesOf(root, path); });
+  return root;
+}
+
 void saveLaunchEdits(const std::string &source, const std::vector<LaunchEdit> &edits) {
   std::string path = launchFileBeside(source);
-  JsonTree root =
-      exists(path) ? parseFile(path) : JsonTree::parse(R"({"version": 1, "launches": []})");
+  JsonTree root = readLaunchTree(path);
   std::string before = root.print();
   for (const LaunchEdit &edit : edits) {
     if (edit.arguments.empty() && edit.options.empty())

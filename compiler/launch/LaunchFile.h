@@ -2,6 +2,7 @@
 
 // Launch files, in format version 1. docs/launch-files.md describes them.
 
+#include "compiler/launch/JsonTree.h"
 #include "compiler/launch/LaunchSettings.h"
 
 #include <optional>
@@ -16,6 +17,8 @@ struct SavedLaunch {
   std::string file;
   std::string kernel;
   LaunchSettings settings;
+  /// Tells apart kernels of one name: the first that ends at or after this line is meant.
+  std::optional<int> line;
 };
 
 /// `dir/NAME.launches.json` for `dir/NAME.py`.
@@ -26,6 +29,10 @@ std::vector<SavedLaunch> readLaunchFile(const std::string &path);
 
 /// The launches of `source` in the launch file beside it; none if there is no such file.
 std::vector<SavedLaunch> savedLaunchesOf(const std::string &source);
+
+/// A launch file as it is written, or an empty one if there is no such file. Throws as
+/// `readLaunchFile` does.
+JsonTree readLaunchTree(const std::string &path);
 
 /// Changes to one launch. A change with no text drops the setting.
 struct LaunchEdit {

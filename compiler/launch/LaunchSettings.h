@@ -23,6 +23,8 @@ struct LaunchSettings {
   Texts options;
   /// Where the paths of array files start; empty for the current folder.
   std::string folder;
+  /// What arrays should hold after a run, each as `@FILE`.
+  Texts expected;
 
   friend bool operator==(const LaunchSettings &, const LaunchSettings &) = default;
 };

@@ -1,6 +1,7 @@
 #include "compiler/launch/Resolve.h"
 
 #include "compiler/launch/ArgumentValue.h"
+#include "compiler/launch/TupleItems.h"
 #include "compiler/support/Format.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -267,7 +268,9 @@ private:
 
 } // namespace
 
-ResolvedLaunch resolve(const LaunchSources &sources) { return Resolver(sources).run(); }
+ResolvedLaunch resolve(const LaunchSources &sources) {
+  return Resolver(withTupleItems(sources)).run();
+}
 
 void respellGuesses(ResolvedLaunch &resolved) {
   const Launch &launch = resolved.launch;

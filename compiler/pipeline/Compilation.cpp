@@ -10,8 +10,8 @@
 
 namespace tilescope::pipeline {
 
-Compilation::Compilation(Target target, launch::LaunchSettings user, std::string arch)
-    : subject(std::move(target)), userSettings(std::move(user)), architecture(std::move(arch)),
+Compilation::Compilation(Target target, launch::LaunchSettings user, CompileOptions options)
+    : subject(std::move(target)), userSettings(std::move(user)), choices(std::move(options)),
       context(makeContext()) {
   attempt(diagnostics, [&] {
     resolveArguments();
@@ -36,7 +36,8 @@ void Compilation::resolveArguments() {
 }
 
 void Compilation::assignTypes() {
-  typedKernel = subject.module->type(*context, *subject.kernel, launch(), {architecture});
+  typedKernel = subject.module->type(*context, *subject.kernel, launch(),
+                                     {.arch = choices.arch, .rules = choices.rules});
   llvm::append_range(diagnostics, typedKernel.diagnostics);
   if (!typedKernel.module)
     return;
@@ -53,6 +54,8 @@ void Compilation::diagnose() {
                                           typedKernel.module ? kernelOp() : nullptr}));
 }
 
+Target Compilation::pinned() const { return {subject.module, subject.kernel, launch()}; }
+
 mlir::Operation *Compilation::kernelOp() const {
   if (!typedKernel.module)
     throw Error(rules::internal, subject.kernel->nameSpan, "the kernel has no typed IR");
@@ -63,7 +66,7 @@ Backend &Compilation::backend(bool boundsChecked) {
   std::unique_ptr<Backend> &backend = boundsChecked ? checkedBackend : plainBackend;
   if (!backend)
     backend =
-        std::make_unique<Backend>(kernelOp(), BackendOptions{architecture, launch().numWarps,
+        std::make_unique<Backend>(kernelOp(), BackendOptions{choices.arch, launch().numWarps,
                                                              launch().numStages, boundsChecked});
   return *backend;
 }
@@ -80,7 +83,20 @@ StageText Compilation::stage(Stage stage) {
   return backend().sass();
 }
 
-void checkChoices(const std::string &arch, const std::string &rules) {
+std::vector<std::string> knownRules() {
+  std::vector<std::string> names{defaultRules};
+  for (std::string_view name : frontend::ruleSetNames())
+    if (name != defaultRules)
+      names.emplace_back(name);
+  return names;
+}
+
+std::string titleOfRules(const std::string &rules) {
+  auto [language, version] = llvm::StringRef(rules).split('-');
+  return format("{0}{1} {2}", language.take_front().upper(), language.drop_front(), version);
+}
+
+void CompileOptions::check() const {
   llvm::StringRef digits = arch;
   unsigned capability = 0;
   digits.consume_back("a");
@@ -88,9 +104,9 @@ void checkChoices(const std::string &arch, const std::string &rules) {
     launch::reject(format("cannot compile for {0}: the architectures are sm_80, sm_90 and later "
                           "ones",
                           arch));
-  if (rules != defaultRules)
-    launch::reject(
-        format("there are no rules named {0}; the only ones are {1}", rules, defaultRules));
+  if (!llvm::is_contained(knownRules(), rules))
+    launch::reject(format("there are no rules named {0}; the rules are {1}", rules,
+                          llvm::join(knownRules(), ", ")));
 }
 
 Status statusOf(const std::vector<Diagnostic> &findings) {
@@ -111,6 +127,23 @@ const char *nameOf(Status status) {
 
 const char *nameOf(Severity severity) {
   return severity == Severity::Error ? "error" : severity == Severity::Warning ? "warning" : "note";
+}
+
+std::string spellType(const frontend::TypedSpan &typed) {
+  if (!typed.value.empty())
+    return typed.dtype + " = " + typed.value;
+  if (typed.shape.empty())
+    return typed.dtype;
+  return format("{0}[{1}]", typed.dtype, llvm::make_range(typed.shape.begin(), typed.shape.end()));
+}
+
+void mergeFindings(std::vector<Diagnostic> &findings, const std::vector<Diagnostic> &more) {
+  std::set<std::pair<Span, std::string>> seen;
+  for (const Diagnostic &finding : findings)
+    seen.emplace(finding.span, finding.message);
+  for (const Diagnostic &finding : more)
+    if (seen.emplace(finding.span, finding.message).second)
+      findings.push_back(finding);
 }
 
 bool attempt(std::vector<Diagnostic> &findings, llvm::function_ref<void()> work) {

@@ -18,8 +18,20 @@ namespace tilescope::pipeline {
 inline constexpr const char *knownArchs[] = {"sm_90", "sm_80"};
 inline constexpr const char *defaultRules = "triton-3.6";
 
-/// Throws an `Error` unless `arch` is sm_80 or later, and `rules` names a set of rules.
-void checkChoices(const std::string &arch, const std::string &rules);
+/// The names of the rule sets, with the default first.
+std::vector<std::string> knownRules();
+/// `Triton 3.6`
+std::string titleOfRules(const std::string &rules);
+
+struct CompileOptions {
+  std::string arch = knownArchs[0];
+  std::string rules = defaultRules;
+
+  /// Throws an `Error` unless `arch` is sm_80 or later, and `rules` names a set of rules.
+  void check() const;
+
+  friend bool operator==(const CompileOptions &, const CompileOptions &) = default;
+};
 
 enum class Stage { Typed, Ttir, Ttgir, Llvm, Ptx, Sass };
 
@@ -30,6 +42,12 @@ Status statusOf(const std::vector<Diagnostic> &findings);
 const char *nameOf(Status status);
 const char *nameOf(Severity severity);
 
+/// `u16[2048]`, `i32`, or a compile-time value's `constexpr = 156`.
+std::string spellType(const frontend::TypedSpan &typed);
+
+/// Adds those of `more` that `findings` does not have yet.
+void mergeFindings(std::vector<Diagnostic> &findings, const std::vector<Diagnostic> &more);
+
 /// Runs `work`. If it throws, adds the reason to `findings` and returns false.
 bool attempt(std::vector<Diagnostic> &findings, llvm::function_ref<void()> work);
 
@@ -37,16 +55,22 @@ bool attempt(std::vector<Diagnostic> &findings, llvm::function_ref<void()> work)
 /// target's module; later stages are made on demand, on any one thread at a time.
 class Compilation {
 public:
-  Compilation(Target target, launch::LaunchSettings user, std::string arch);
+  Compilation(Target target, launch::LaunchSettings user, CompileOptions options = {});
+  Compilation(Target target, launch::LaunchSettings user, const std::string &arch)
+      : Compilation(std::move(target), std::move(user), CompileOptions{arch}) {}
 
   const Target &target() const { return subject; }
   const launch::LaunchSettings &user() const { return userSettings; }
-  const std::string &arch() const { return architecture; }
+  const CompileOptions &options() const { return choices; }
+  const std::string &arch() const { return choices.arch; }
   const launch::ResolvedLaunch &resolved() const { return arguments; }
   const Launch &launch() const { return arguments.launch; }
   const frontend::TypedKernel &typed() const { return typedKernel; }
   const std::vector<Diagnostic> &findings() const { return diagnostics; }
   Status status() const { return statusOf(diagnostics); }
+
+  /// The same kernel with the arguments that were worked out here, so that nothing is guessed anew.
+  Target pinned() const;
 
   // These need `status()` to be `Ok`, and throw `Error`.
 
@@ -61,7 +85,7 @@ private:
 
   Target subject;
   launch::LaunchSettings userSettings;
-  std::string architecture;
+  CompileOptions choices;
   /// A context frees nothing until it dies, so each compilation has its own.
   std::unique_ptr<mlir::MLIRContext> context;
   launch::ResolvedLaunch arguments;

@@ -1,6 +1,7 @@
 #include "compiler/pipeline/Target.h"
 
 #include "compiler/launch/Expression.h"
+#include "compiler/launch/TupleItems.h"
 #include "compiler/support/Files.h"
 #include "compiler/support/Format.h"
 #include "compiler/syntax/Outline.h"
@@ -24,15 +25,20 @@ const syntax::Node *findDefinition(const syntax::Node &node, const Span &name) {
 }
 
 Module openSource(const std::string &path) {
-  return std::make_shared<frontend::SourceModule>(SourceFile(path, readFile(path)));
+  std::string text = readFile(path);
+  if (text.find('\0') != std::string::npos)
+    launch::reject(format("{0} is not a text file in UTF-8", path));
+  return std::make_shared<frontend::SourceModule>(SourceFile(path, std::move(text)));
 }
 
-/// As in Python, the last definition of a name is the one that counts.
-const KernelInfo *findKernel(const Module &module, const std::string &name) {
-  for (const KernelInfo &kernel : llvm::reverse(module->kernels()))
-    if (kernel.name == name)
-      return &kernel;
-  return nullptr;
+/// Without a line, the last definition of the name is the one that counts, as in Python.
+const KernelInfo *findKernel(const Module &module, const SavedLaunch &saved) {
+  const KernelInfo *found = nullptr;
+  for (const KernelInfo &kernel : module->kernels())
+    if (kernel.name == saved.kernel &&
+        !(found && saved.line && found->span.end.line >= *saved.line))
+      found = &kernel;
+  return found;
 }
 
 Target targetOf(const Module &module, const KernelInfo &kernel, const SavedLaunch &saved) {
@@ -58,7 +64,7 @@ Input openLaunchFile(const std::string &path) {
     Module &module = modules[saved.file];
     if (!module)
       module = input.modules.emplace_back(openSource(saved.file));
-    if (const KernelInfo *kernel = findKernel(module, saved.kernel))
+    if (const KernelInfo *kernel = findKernel(module, saved))
       input.targets.push_back(targetOf(module, *kernel, saved));
     else
       input.problems.push_back(missingKernel(Severity::Error, path, saved));
@@ -108,7 +114,7 @@ std::vector<Target> targetsOf(const Module &module, const KernelInfo &kernel,
   for (const Launch &site : kernel.launchSites)
     targets.push_back({module, &kernel, site});
   for (const SavedLaunch &entry : saved) {
-    if (entry.kernel != kernel.name)
+    if (entry.kernel != kernel.name || (entry.line && findKernel(module, entry) != &kernel))
       continue;
     auto site = std::ranges::find(kernel.launchSites, entry.name, &Launch::name);
     if (site == kernel.launchSites.end())
@@ -130,7 +136,7 @@ Input inputOf(const Module &module, const std::vector<SavedLaunch> &saved) {
     llvm::append_range(isHelper ? input.helpers : input.targets, targetsOf(module, kernel, saved));
   }
   for (const SavedLaunch &entry : saved)
-    if (!findKernel(module, entry.kernel))
+    if (!findKernel(module, entry))
       input.problems.push_back(
           missingKernel(Severity::Warning, launch::launchFileBeside(path), entry));
   return input;
@@ -155,8 +161,8 @@ std::vector<Target> select(const Input &input, const Selection &selection) {
 }
 
 bool hasParameter(const KernelInfo &kernel, const std::string &name) {
-  return std::ranges::find(kernel.parameters, name, &frontend::ParameterInfo::name) !=
-         kernel.parameters.end();
+  return std::ranges::find(kernel.parameters, launch::parameterOf(name),
+                           &frontend::ParameterInfo::name) != kernel.parameters.end();
 }
 
 } // namespace tilescope::pipeline

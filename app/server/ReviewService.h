@@ -1,0 +1,23 @@
+#pragma once
+
+#include "app/server/Job.h"
+#include "app/server/Worker.h"
+
+namespace tilescope::server {
+
+/// Answers the requests that compile one launch in several ways. It has a thread and a parse of its
+/// own, so it holds up no edit.
+class ReviewService {
+public:
+  void compareRules(const Job &job, const std::string &against, const Request &request);
+
+private:
+  using Work = std::function<json::Object(pipeline::Compilation &, std::vector<Diagnostic> &)>;
+
+  /// Answers with what `work` returns, and with the findings that it leaves or throws.
+  void post(const Job &job, const Request &request, Work work);
+
+  Worker worker{"reviewing"};
+};
+
+} // namespace tilescope::server
