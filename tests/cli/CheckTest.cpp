@@ -53,8 +53,9 @@ TEST_F(Check, AnArgumentMakesOneVariant) {
   ASSERT_EQ(at(report, "kernels").getAsArray()->size(), 1U);
   EXPECT_THAT(rowsAt(report, "kernels.0.variables", {"name", "dtype", "shape"}),
               Contains("raised i8 [32]"));
-  // The site's tuple is not a function of TILE.
-  EXPECT_THAT(rowsAt(report, "kernels.0.options", {"name", "value"}), Contains("grid 8"));
+  // The site's grid of 8 is for tiles of 128, and would leave most of the image out.
+  EXPECT_THAT(rowsAt(report, "kernels.0.options", {"name", "value", "origin"}),
+              Contains("grid 32 guess"));
 }
 
 TEST_F(Check, TheLaunchFileOverridesOnlyWhatItSets) {

@@ -50,9 +50,7 @@ def difference(ours, theirs):
 
 
 def fault_of(survey, launch):
-    expected = launch.entry.get("expect")
-    if not expected:
-        return "Triton changed no array, or the capture has no results"
+    expected = launch.entry["expect"]
     arrays = {n: a for n, a in launch.entry["args"].items() if isinstance(a, dict) and "shape" in a}
     tolerance = max(TOLERANCES.get(array["dtype"], 0) for array in arrays.values())
     if "tt.dot" in survey.tilec("compile", *launch.words, "--emit", "ttir").stdout:
@@ -76,6 +74,8 @@ def fault_of(survey, launch):
 
 def main():
     survey = Survey(__doc__, lambda parser: parser.add_argument("--device", default="cuda"))
+    # A launch that changed no array shows nothing.
+    survey.launches = [launch for launch in survey.launches if "expect" in launch.entry]
     passing = f"give Triton's results on {survey.options.device}"
     return survey.tally(lambda launch: fault_of(survey, launch), passing)
 
