@@ -78,10 +78,17 @@ struct TypingOptions {
   bool debug = false;
 };
 
+struct ModuleOptions {
+  /// What `triton.__version__` and probes such as `hasattr(tl, ...)` answer to.
+  std::string rules = TypingOptions().rules;
+  /// Searched for imports before all other folders.
+  std::vector<std::string> importFolders;
+};
+
 /// A parsed file whose module-level code has been followed.
 class SourceModule {
 public:
-  explicit SourceModule(SourceFile file);
+  explicit SourceModule(SourceFile file, const ModuleOptions &options = {});
   ~SourceModule();
 
   const SourceFile &file() const;
@@ -89,6 +96,12 @@ public:
   const std::vector<Diagnostic> &syntaxErrors() const;
   /// Every jit function, helpers and broken ones too.
   const std::vector<KernelInfo> &kernels() const;
+
+  /// The other files that have been read so far; typing a kernel may add more. Their paths are
+  /// absolute.
+  std::vector<const SourceFile *> importedFiles() const;
+  /// Whether a file that was read or looked for has changed, appeared or gone since.
+  bool isStale() const;
 
   /// Gives `launch` a value for each parameter that it lacks, and a grid if it has none: from
   /// declarations, from its launch site's grid function, or guessed from how the kernel uses them.

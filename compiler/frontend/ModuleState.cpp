@@ -11,6 +11,19 @@ namespace {
 
 constexpr int maxTextDepth = 8;
 
+/// Whether `evaluateText` takes the function's name to mean this function.
+bool isFoundByName(const triton::JitFunction &function, const Scope &globals) {
+  auto isNamesake = [&](const triton::JitFunction *other) {
+    return other->function.name == function.function.name &&
+           &other->definition() != &function.definition();
+  };
+  if (const Value *global = globals.find(function.function.name)) {
+    auto *bound = global->getIf<triton::JitFunction>();
+    return bound && &bound->definition() == &function.definition();
+  }
+  return llvm::none_of(function.package.functions, isNamesake);
+}
+
 /// An expression that gives `value` in the module whose variables are `globals`.
 std::optional<std::string> textOf(const Value &value, const Scope &globals, int depth) {
   auto *list = value.getIf<List>();
@@ -28,8 +41,11 @@ std::optional<std::string> textOf(const Value &value, const Scope &globals, int 
   }
   if (value.isFloat() && !std::isfinite(*value.asDouble()))
     return "float('" + reprOf(value) + "')";
-  if (auto *function = value.getIf<triton::JitFunction>())
-    return (isLibraryFunction(*function) ? "tl." : "") + reprOf(value);
+  if (auto *function = value.getIf<triton::JitFunction>()) {
+    if (isLibraryFunction(*function))
+      return "tl." + reprOf(value);
+    return isFoundByName(*function, globals) ? std::optional(reprOf(value)) : std::nullopt;
+  }
   if (auto *builtin = value.getIf<triton::Builtin>(); builtin && builtin->isExternal)
     return "tl.extra." + reprOf(value);
   if (auto *member = value.getIf<Instance>(); member && member->isData())
@@ -44,8 +60,10 @@ std::optional<std::string> textOf(const Value &value, const Scope &globals, int 
 
 } // namespace
 
-ModuleState::ModuleState(SourceFile source)
-    : file(std::move(source)), tree(syntax::parseModule(file)) {
+ModuleState::ModuleState(SourceFile source, const ModuleOptions &options)
+    : file(std::move(source)), tree(syntax::parseModule(file)),
+      importer(world, file.path(), globals, options.importFolders) {
+  world.trees[file.path()] = &tree;
   globals.variables["__name__"] = "__main__";
   // A kernel that is pasted without its imports works too.
   globals.variables["triton"] = world.module("triton");
@@ -53,9 +71,10 @@ ModuleState::ModuleState(SourceFile source)
 }
 
 triton::JitFunction &ModuleState::functionOf(const KernelInfo &kernel) const {
-  for (triton::JitFunction *function : functions)
-    if (function->definition().nameSpan == kernel.nameSpan)
-      return *function;
+  auto nameSpanOf = [](auto *function) { return function->definition().nameSpan; };
+  auto found = std::ranges::lower_bound(functions, kernel.nameSpan, {}, nameSpanOf);
+  if (found != functions.end() && nameSpanOf(*found) == kernel.nameSpan)
+    return **found;
   throw Error(rules::internal, {}, format("the kernel `{0}` is not from this file", kernel.name));
 }
 
@@ -66,13 +85,16 @@ Value ModuleState::evaluateText(const std::string &expression) {
     parsed = syntax::parseExpression(SourceFile("<argument>", expression));
   if (!parsed.expression)
     throw Error(rules::badInput, {}, format("`{0}` is not a Python expression", expression));
-  Scope &scope = world.make<Scope>(&globals);
-  scope.variables["tl"] = world.module("triton.language");
-  for (triton::JitFunction *function : functions)
-    if (!globals.find(function->function.name))
-      scope.variables[function->function.name] = *function;
+  if (!textScope) {
+    textScope = &world.make<Scope>(&globals);
+    textScope->variables["tl"] = world.module("triton.language");
+    for (triton::JitFunction *function : triton.functions)
+      if (!globals.variables.contains(function->function.name))
+        textScope->variables[function->function.name] = *function;
+  }
   evaluator.renewBudget();
-  Value value = evaluator.attempt([&] { return evaluator.evaluateIn(scope, *parsed.expression); });
+  Value value =
+      evaluator.attempt([&] { return evaluator.evaluateIn(*textScope, *parsed.expression); });
   if (holdsUnknown(value))
     throw Error(
         rules::badInput, {},

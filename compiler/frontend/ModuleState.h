@@ -4,6 +4,7 @@
 
 #include "compiler/frontend/Frontend.h"
 #include "compiler/frontend/host/Host.h"
+#include "compiler/frontend/imports/Importer.h"
 #include "compiler/frontend/python/Evaluator.h"
 #include "compiler/frontend/triton/Package.h"
 
@@ -12,7 +13,7 @@
 namespace tilescope::frontend {
 
 struct ModuleState {
-  explicit ModuleState(SourceFile file);
+  ModuleState(SourceFile file, const ModuleOptions &options);
 
   /// The jit function behind an entry of `kernels`, or behind a copy of one.
   triton::JitFunction &functionOf(const KernelInfo &kernel) const;
@@ -32,9 +33,12 @@ struct ModuleState {
   /// For host code. From outside an evaluation, wrap each use in `evaluator.attempt`.
   Evaluator evaluator{world};
   Scope &globals = world.make<Scope>();
+  imports::Importer importer;
+  /// The globals, with `tl` and each jit function that they hide. Made by `evaluateText`.
+  Scope *textScope = nullptr;
   host::Host host{*this};
   std::vector<KernelInfo> kernels;
-  /// One for each of `kernels`.
+  /// One for each of `kernels`, so in source order.
   std::vector<triton::JitFunction *> functions;
 };
 

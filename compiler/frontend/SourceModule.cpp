@@ -1,3 +1,4 @@
+#include "compiler/frontend/ImportNotes.h"
 #include "compiler/frontend/ModuleState.h"
 #include "compiler/frontend/triton/Specialization.h"
 #include "compiler/support/Format.h"
@@ -15,6 +16,11 @@ using Definitions = std::set<const syntax::FunctionDef *>;
 void defineUnreached(ModuleState &state, const syntax::Node &node, Scope &scope,
                      const Definitions &reached) {
   Scope *inner = &scope;
+  bool isImport = node.is<syntax::Import>() || node.is<syntax::ImportFrom>();
+  if (isImport && scope.parent)
+    state.evaluator.attempt([&] {
+      return state.evaluator.executeIn(scope, static_cast<const syntax::Stmt &>(node)), Value();
+    });
   if (const auto *definition = node.getIf<syntax::FunctionDef>()) {
     if (hasDecorator(*definition, "jit")) {
       if (!reached.contains(definition))
@@ -66,7 +72,8 @@ void listKernels(ModuleState &state) {
     defineUnreached(state, *stmt, state.globals, seen);
   seen.clear();
   for (triton::JitFunction *function : state.triton.functions)
-    if (seen.insert(&function->definition()).second)
+    if (function->definition().span.file == state.file.path() &&
+        seen.insert(&function->definition()).second)
       state.functions.push_back(function);
   std::ranges::sort(state.functions, {},
                     [](auto *function) { return function->definition().span; });
@@ -97,8 +104,8 @@ void verify(mlir::ModuleOp module, const Span &kernel) {
 
 } // namespace
 
-SourceModule::SourceModule(SourceFile file)
-    : state(std::make_unique<ModuleState>(std::move(file))) {
+SourceModule::SourceModule(SourceFile file, const ModuleOptions &options)
+    : state(std::make_unique<ModuleState>(std::move(file), options)) {
   state->evaluator.runModule(state->tree.body, state->globals);
   state->host.followUncalledCode();
   listKernels(*state);
@@ -111,19 +118,32 @@ const syntax::Tree &SourceModule::tree() const { return state->tree; }
 const std::vector<Diagnostic> &SourceModule::syntaxErrors() const { return state->tree.errors; }
 const std::vector<KernelInfo> &SourceModule::kernels() const { return state->kernels; }
 
+bool SourceModule::isStale() const { return state->importer.isStale(); }
+
+std::vector<const SourceFile *> SourceModule::importedFiles() const {
+  std::vector<const SourceFile *> files;
+  for (const auto &imported : state->importer.files())
+    files.push_back(&imported->source);
+  return files;
+}
+
 TypedKernel SourceModule::type(mlir::MLIRContext &context, const KernelInfo &kernel,
                                const Launch &launch, const TypingOptions &options) {
   TypedKernel result;
+  triton::JitFunction *function = nullptr;
   try {
-    triton::specialize(*state, state->functionOf(kernel), launch, options, context, result);
+    function = &state->functionOf(kernel);
+    triton::specialize(*state, *function, launch, options, context, result);
     verify(*result.module, kernel.nameSpan);
-    return result;
   } catch (const Error &error) {
     result.diagnostics.push_back(error.diagnostic);
+    result.module = nullptr;
   } catch (const std::exception &error) {
     result.diagnostics.push_back({Severity::Error, rules::internal, kernel.nameSpan, error.what()});
+    result.module = nullptr;
   }
-  result.module = nullptr;
+  if (function)
+    addImportNotes(*state, *function, result.diagnostics);
   return result;
 }
 

@@ -35,7 +35,8 @@ void Host::describe(const triton::JitFunction &function, KernelInfo &kernel) {
   nameLaunches(sites);
   for (const Site *site : sites)
     kernel.launchSites.push_back(site->launch);
-  kernel.isHelper &= sites.empty();
+  kernel.isHelper =
+      sites.empty() && (kernel.isHelper || models->launcher.isPassedOn(function.definition()));
   if (const Autotuner *tuner = autotunerOf(function); tuner && !tuner->configs.empty())
     for (const auto &[name, value] : settingsOf(tuner->configs.front()))
       for (ParameterInfo &parameter : kernel.parameters)

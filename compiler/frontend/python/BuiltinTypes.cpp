@@ -27,7 +27,9 @@ public:
 Value numberIn(Evaluator &evaluator, const Value &value) {
   if (!value.object())
     return value;
-  return evaluator.findAttribute(value, "value").value_or(Value());
+  Value number = evaluator.findAttribute(value, "value").value_or(Value());
+  Value item = evaluator.findAttribute(value, "item").value_or(Value());
+  return number.isUnknown() && item.object() ? evaluator.call(item, {}) : number;
 }
 
 Value notANumber(Evaluator &evaluator, const Value &value) {

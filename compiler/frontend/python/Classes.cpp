@@ -107,6 +107,14 @@ std::optional<std::vector<Value>> Class::items(Evaluator &) {
   return values;
 }
 
+Value Class::index(Evaluator &evaluator, const Value &key) {
+  if (form != Form::Enum && form != Form::IntEnum)
+    return *this;
+  if (llvm::is_contained(fields, key.str()))
+    return members.lookup(key.str());
+  return key.isStr() ? evaluator.fail("KeyError", name + " has no member " + key.str()) : Value();
+}
+
 Value Class::call(Evaluator &evaluator, const Arguments &args) {
   if (const Value *maker = find("__new__"); maker && maker->getIf<NativeFunction>())
     return evaluator.call(*maker, args);

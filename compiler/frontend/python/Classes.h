@@ -21,7 +21,7 @@ public:
     members[member] = value;
   }
   Value call(Evaluator &evaluator, const Arguments &args) override;
-  Value index(Evaluator &, const Value &) override { return *this; }
+  Value index(Evaluator &evaluator, const Value &key) override;
   std::optional<std::vector<Value>> items(Evaluator &) override;
 
   /// In this class or a base, unbound. Null if there is none.

@@ -33,7 +33,8 @@ bool handles(const syntax::Expr *handled, std::string_view type) {
     return llvm::any_of(several->elements, [&](auto *each) { return handles(each, type); });
   std::string_view name = classNameIn(*handled);
   return name == type || name == "Exception" || name == "BaseException" ||
-         (name == "ImportError" && type == "ModuleNotFoundError") ||
+         (name == "ImportError" && type.ends_with("NotFoundError")) ||
+         (name == "ModuleNotFoundError" && type == "PackageNotFoundError") ||
          (name == "LookupError" && (type == "KeyError" || type == "IndexError"));
 }
 
@@ -77,8 +78,18 @@ Evaluator::Flow Evaluator::branch(std::optional<bool> condition, llvm::function_
     return leaves(first) ? second : first;
   for (const auto &entry : other) {
     auto [slot, isNew] = variables.try_emplace(entry.first(), entry.second);
-    if (!isNew)
-      slot->second = merge(entry.second, slot->second);
+    if (isNew || slot->second.isIdentical(entry.second))
+      continue;
+    // A kernel has no use for an unknown constant, so it gets the first and is told so.
+    bool isGlobal = !frame->scope->parent;
+    bool isConstant = isGlobal && typeNameOf(entry.second) == "constexpr";
+    Value merged = isConstant ? entry.second : merge(entry.second, slot->second);
+    if (isGlobal && merged.object() && merged.isIdentical(entry.second) &&
+        equal(merged, slot->second) != true) {
+      frame->scope->assumptions[entry.first()] = current;
+      world.hasAssumptions = true;
+    }
+    slot->second = merged;
   }
   if (first == second)
     return first;

@@ -1,8 +1,7 @@
-// `def`, `class` and `import`.
+// `def` and `class`.
 
 #include "compiler/frontend/python/Classes.h"
 #include "compiler/frontend/python/Evaluator.h"
-#include "compiler/support/Format.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -60,9 +59,14 @@ Value Evaluator::decorate(syntax::Nodes<syntax::Expr> decorators, Value value) {
   for (const syntax::Expr *node : llvm::reverse(decorators)) {
     Visit visit(*this, *node);
     // What cannot be followed is taken to leave the definition as it is.
-    if (Value decorator = evaluate(*node); !decorator.isUnknown())
-      if (Value decorated = call(decorator, {value}); !decorated.isUnknown())
-        value = decorated;
+    Value decorator = evaluate(*node);
+    Value decorated = decorator.isUnknown() ? decorator : call(decorator, {value});
+    // So is a wrapper around a kernel, unless it has a way of its own to launch.
+    auto *wrapper = decorated.getIf<Instance>();
+    bool hidesKernel = value.object() && value.object()->isKernel() &&
+                       !(wrapper && wrapper->type.find("__getitem__"));
+    if (!decorated.isUnknown() && !hidesKernel)
+      value = decorated;
   }
   return value;
 }
@@ -93,48 +97,6 @@ Value Evaluator::define(const syntax::ClassDef &node) {
   if (isEnum)
     makeEnumMembers(world, type);
   return decorate(node.decorators, type);
-}
-
-Value Evaluator::importModule(std::string_view name) {
-  if (Module *module = world.findModule(name))
-    return *module;
-  size_t dot = name.rfind('.');
-  if (dot == std::string_view::npos)
-    return Value::unknown(std::string(name));
-  Value parent = importModule(name.substr(0, dot));
-  std::optional<Value> member = findAttribute(parent, name.substr(dot + 1));
-  if (!member)
-    fail("ModuleNotFoundError", format("there is no module {0}", name));
-  return member && member->getIf<Module>() ? *member : Value::unknown(std::string(name));
-}
-
-void Evaluator::executeImport(const syntax::Import &node) {
-  for (const syntax::Alias *alias : node.names) {
-    Value module = importModule(alias->name);
-    std::string_view top = alias->name.substr(0, alias->name.find('.'));
-    if (alias->asName.empty())
-      bind(top, importModule(top));
-    else
-      bind(alias->asName, module);
-  }
-}
-
-void Evaluator::executeImportFrom(const syntax::ImportFrom &node) {
-  std::string path = std::string(node.level, '.') + std::string(node.module);
-  Value module = node.level > 0 ? Value() : importModule(path);
-  auto *known = module.getIf<Module>();
-  for (const syntax::Alias *alias : node.names) {
-    if (alias->name == "*") {
-      frame->scope->starImports.push_back(known);
-      continue;
-    }
-    std::optional<Value> member = findAttribute(module, alias->name);
-    if (!member)
-      fail("ImportError", format("{0} has no name `{1}`", path, alias->name));
-    if (!member || member->isUnknown())
-      member = Value::unknown(format("{0}.{1}", llvm::StringRef(path).rtrim('.'), alias->name));
-    bind(alias->asName.empty() ? alias->name : alias->asName, *member);
-  }
 }
 
 } // namespace tilescope::frontend

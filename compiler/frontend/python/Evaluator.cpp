@@ -76,6 +76,12 @@ Value Evaluator::defineIn(Scope &scope, const syntax::FunctionDef &definition) {
   return define(definition);
 }
 
+void Evaluator::executeIn(Scope &scope, const syntax::Stmt &stmt) {
+  Frame inner{&scope};
+  llvm::SaveAndRestore entered(frame, &inner);
+  execute(stmt);
+}
+
 Value Evaluator::fail(std::string_view type, std::string message) {
   // These two more often show a gap in a model than an error of the program's.
   bool isCredible = type != "TypeError" && type != "NameError";
@@ -135,7 +141,7 @@ Value Evaluator::callFunction(Function &function, const Arguments &args) {
     recursion += outer->function == &function && (uncertainSince > 0 || outer->result);
   if (recursion > maxUncertainRecursion)
     return {};
-  function.wasCalled = true;
+  ++function.calls;
   spend(4 + function.parameters.size());
   Frame inner{&world.make<Scope>(function.closure), &function, frame};
   for (auto [parameter, operand] : llvm::zip(function.parameters, bindArguments(function, args)))

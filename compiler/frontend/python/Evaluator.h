@@ -42,6 +42,8 @@ public:
   Value attempt(llvm::function_ref<Value()> work);
   /// Makes the budget of all attempts whole again, for a new request.
   void renewBudget();
+  int64_t stepsSpent() const { return stepsUsed; }
+  void executeIn(Scope &scope, const syntax::Stmt &stmt);
   Value evaluateIn(Scope &scope, const syntax::Expr &expr);
   /// Runs one `def`, decorators included, and gives what it binds, without binding it.
   Value defineIn(Scope &scope, const syntax::FunctionDef &definition);
@@ -67,6 +69,11 @@ public:
 
   /// A name as code in `scope` sees it, short of the builtins.
   std::optional<Value> findName(Scope &scope, std::string_view name);
+
+  /// `level` counts the leading dots. Unknown for a module that is there and is not followed. For
+  /// one that is not there, the first gives nothing and the second fails.
+  std::optional<Value> findModule(std::string_view name, int level = 0);
+  Value importModule(std::string_view name, int level = 0);
 
   /// Raises a Python exception: `return evaluator.fail("KeyError", ...)`. Throws if the evaluator
   /// is strict or an `except` awaits it, and otherwise gives unknown.
@@ -167,7 +174,8 @@ private:
   Value define(const syntax::FunctionDef &node);
   Value define(const syntax::ClassDef &node);
   Value decorate(syntax::Nodes<syntax::Expr> decorators, Value value);
-  Value importModule(std::string_view name);
+
+  // Imports.cpp
   void executeImport(const syntax::Import &node);
   void executeImportFrom(const syntax::ImportFrom &node);
 

@@ -10,6 +10,10 @@ void installBuiltinTypes(World &world);
 void installBuiltinFunctions(World &world);
 void installMath(World &world);
 void installStandardModules(World &world);
+void installProbes(World &world);
+
+/// The string in a `pathlib.Path`, and any other value as it is.
+Value pathTextOf(const Value &path);
 
 /// `text.name`, and so on. Nothing if there is no such attribute.
 std::optional<Value> stringAttribute(World &world, const Value &text, std::string_view name);

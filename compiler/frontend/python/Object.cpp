@@ -16,8 +16,11 @@ const Value *Scope::find(std::string_view name) const {
   for (const Scope *scope = this; scope; scope = scope->parent) {
     if (const Scope *home = scope->declared.lookup(name))
       scope = home;
-    if (auto found = scope->variables.find(name); found != scope->variables.end())
-      return &found->second;
+    if (auto found = scope->variables.find(name); found != scope->variables.end()) {
+      const Value &value = found->second;
+      const Value *real = value.object() ? value.object()->standsFor() : nullptr;
+      return real ? real : &value;
+    }
   }
   return nullptr;
 }
@@ -40,7 +43,12 @@ void Module::define(std::string_view member, Native body) {
 }
 
 Value Function::call(Evaluator &evaluator, const Arguments &args) {
-  return evaluator.callFunction(*this, args);
+  auto *wrapped = attributes.lookup("__wrapped__").getIf<Function>();
+  size_t callsBefore = wrapped ? wrapped->calls : 0;
+  Value result = evaluator.callFunction(*this, args);
+  // A wrapper that cannot be followed to its function is taken to pass its arguments on.
+  bool isLost = wrapped && wrapped->calls == callsBefore && result.isUnknown();
+  return isLost ? evaluator.call(*wrapped, args) : result;
 }
 
 std::optional<Value> Function::attribute(Evaluator &, std::string_view attribute) {

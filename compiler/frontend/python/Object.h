@@ -31,6 +31,9 @@ public:
   virtual std::optional<bool> equals(const Value &) const { return false; }
   /// Whether this is a mere constant, like a dtype, for which another cannot stand in. See `merge`.
   virtual bool isData() const { return false; }
+  virtual bool isKernel() const { return false; }
+  /// Set in an object that holds the place of a variable's value until `Scope::find` needs it.
+  virtual const Value *standsFor() { return nullptr; }
   /// For a class or a type: `isinstance(value, this)`.
   virtual std::optional<bool> hasInstance(const Value &) const { return std::nullopt; }
 
@@ -82,6 +85,8 @@ struct Scope : Object {
 
   /// Looks outward, short of the builtins. Null if the name is not bound.
   const Value *find(std::string_view name) const;
+  /// The statement whose first branch gave the name its value, if that was an assumption.
+  std::optional<Span> assumptionFor(std::string_view name) const;
   Scope &globals() { return parent ? parent->globals() : *this; }
 
   Scope *parent;
@@ -90,6 +95,7 @@ struct Scope : Object {
   llvm::StringMap<Scope *> declared;
   /// The modules of `from x import *`; null for one that is not known.
   std::vector<Object *> starImports;
+  llvm::StringMap<Span> assumptions;
   bool isClassBody = false;
 };
 
@@ -104,6 +110,13 @@ public:
     set(member, value);
   }
 
+  /// What `import this.part` finds. Nothing if there certainly is none.
+  virtual std::optional<Value> submodule(Evaluator &evaluator, std::string_view part) {
+    return attribute(evaluator, part);
+  }
+  /// `from this import *`.
+  virtual void exportTo(Evaluator &, Scope &target) { target.starImports.push_back(this); }
+
   void set(std::string_view member, Value value) { members[member] = std::move(value); }
   void define(std::string_view member, Native body);
 
@@ -113,10 +126,16 @@ public:
   std::function<std::optional<Value>(Evaluator &, std::string_view)> lazyMember;
   /// The real module has no members but these. Otherwise the others are unknown.
   bool isComplete = false;
+  /// It is read from the disk when a member is needed, and then has a `scope`.
+  bool isFile = false;
+  Scope *scope = nullptr;
 
 private:
   World &world;
 };
+
+/// What a variable holds for `from module import name` until the variable is read.
+Value deferImport(World &world, Module &module, std::string_view name);
 
 /// A `def` or a `lambda`.
 class Function : public Object {
@@ -140,7 +159,7 @@ public:
   /// The class whose body defined it, for `super()`. May be null.
   Object *owner = nullptr;
   llvm::StringMap<Value> attributes;
-  bool wasCalled = false;
+  size_t calls = 0;
 };
 
 /// A callable with its first arguments given: a bound method, or a `functools.partial`.

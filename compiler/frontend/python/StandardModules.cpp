@@ -36,7 +36,17 @@ void installFunctools(World &world) {
   Value identity = world.function("cache", firstArgument);
   functools.set("cache", identity);
   functools.set("cached_property", world.builtins().members.lookup("property"));
-  functools.define("wraps", [identity](Evaluator &, const Arguments &) { return identity; });
+  Value update = world.function("update_wrapper", [](Evaluator &, const Arguments &args) {
+    if (auto *wrapper = args[0].getIf<Function>())
+      wrapper->attributes["__wrapped__"] = args.get(1, "wrapped");
+    return args[0];
+  });
+  functools.set("update_wrapper", update);
+  functools.define("wraps", [update](Evaluator &evaluator, const Arguments &args) -> Value {
+    Arguments given;
+    given.add("wrapped", args[0]);
+    return evaluator.world.make<BoundCall>(update, given);
+  });
   functools.define("lru_cache", [identity](Evaluator &, const Arguments &args) {
     return args[0].object() ? args[0] : identity;
   });
@@ -47,6 +57,12 @@ void installFunctools(World &world) {
         std::pair("mul", BinaryOperator::Mult)})
     operators.define(name, [op](Evaluator &evaluator, const Arguments &args) {
       return evaluator.binary(op, args[0], args[1]);
+    });
+  // In the order of the enumeration.
+  for (auto [number, name] : llvm::enumerate(std::array{"eq", "ne", "lt", "le", "gt", "ge"}))
+    operators.define(name, [op = static_cast<syntax::CompareOperator>(number)](
+                               Evaluator &evaluator, const Arguments &args) {
+      return evaluator.compare(op, args[0], args[1]);
     });
 }
 

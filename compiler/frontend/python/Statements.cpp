@@ -37,6 +37,7 @@ void collectTargets(const syntax::Node &node, bool isTarget, std::vector<std::st
 
 void Evaluator::bind(std::string_view name, const Value &value) {
   Scope *home = frame->scope->declared.lookup(name);
+  frame->scope->assumptions.erase(name);
   auto [slot, isNew] = (home ? home : frame->scope)->variables.try_emplace(name, value);
   if (!isNew)
     slot->second = home && mayNotChange(*home) ? merge(slot->second, value) : value;

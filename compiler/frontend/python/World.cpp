@@ -11,6 +11,12 @@ World::World() {
   installBuiltinFunctions(*this);
   installMath(*this);
   installStandardModules(*this);
+  installProbes(*this);
+}
+
+void World::checkSyntax(const syntax::FunctionDef &definition) const {
+  if (definition.error)
+    throw Error(trees.at(definition.span.file)->errors[*definition.error]);
 }
 
 void World::adopt(Object *object) {

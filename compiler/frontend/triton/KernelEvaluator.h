@@ -17,8 +17,7 @@ namespace tilescope::frontend::triton {
 class KernelEvaluator : public Evaluator {
 public:
   /// Types are listed in `result` as they are found.
-  KernelEvaluator(World &world, const syntax::Tree &tree, mlir::MLIRContext &context,
-                  int capability, TypedKernel &result);
+  KernelEvaluator(World &world, mlir::MLIRContext &context, int capability, TypedKernel &result);
 
   Builder builder;
   Semantics semantics;
@@ -110,7 +109,6 @@ private:
   Tiles tilesOf(const Variables &variables, llvm::ArrayRef<llvm::StringRef> names) const;
   void setTiles(llvm::ArrayRef<llvm::StringRef> names, llvm::ArrayRef<mlir::Value> tiles);
 
-  const syntax::Tree &tree;
   TypeLog variableLog;
   TypeLog expressionLog;
   Activation *active = nullptr;

@@ -42,10 +42,10 @@ Span headerOf(const syntax::Stmt &stmt) {
 
 } // namespace
 
-KernelEvaluator::KernelEvaluator(World &world, const syntax::Tree &tree, mlir::MLIRContext &context,
-                                 int capability, TypedKernel &result)
+KernelEvaluator::KernelEvaluator(World &world, mlir::MLIRContext &context, int capability,
+                                 TypedKernel &result)
     : Evaluator(world, Errors::Strict), builder(context, current),
-      semantics(builder, current, capability), tree(tree), variableLog(result.variables),
+      semantics(builder, current, capability), variableLog(result.variables),
       expressionLog(result.expressions) {
   stepsLeft = stepsPerKernel;
 }
@@ -90,8 +90,7 @@ Value KernelEvaluator::callJit(JitFunction &function, const Arguments &args) {
 
 Value KernelEvaluator::runFunction(JitFunction &function, llvm::ArrayRef<Operand> arguments,
                                    bool isKernel) {
-  if (std::optional<unsigned> error = function.definition().error)
-    throw Error(tree.errors[*error]);
+  world.checkSyntax(function.definition());
   Path path(builder, builder.block());
   Activation activation{function, &path};
   activation.isKernel = isKernel;

@@ -55,6 +55,10 @@ Value jit(Package &package, Evaluator &evaluator, const Arguments &args) {
     return evaluator.world.make<BoundCall>(
         evaluator.world.function("jit", std::bind_front(jit, std::ref(package))), args);
   auto *function = target.getIf<Function>();
+  // Triton reads the source of the function inside a wrapper.
+  if (auto *inner =
+          function ? function->attributes.lookup("__wrapped__").getIf<Function>() : nullptr)
+    function = inner;
   if (!function || !function->definition)
     return target.getIf<JitFunction>() ? target : Value();
   JitFunction &made = makeJitFunction(evaluator, package, *function);
@@ -127,7 +131,7 @@ Value Constexpr::unary(Evaluator &evaluator, syntax::UnaryOperator op) {
 
 std::optional<Value> JitFunction::attribute(Evaluator &evaluator, std::string_view name) {
   if (name == "fn")
-    return function;
+    return wrappers.empty() ? Value(function) : Value(*this);
   if (name == "__name__")
     return function.name;
   if (name != "arg_names")

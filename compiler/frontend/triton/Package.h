@@ -57,6 +57,7 @@ public:
   JitFunction(Package &package, Function &function) : package(package), function(function) {}
 
   std::string typeName() const override { return "JITFunction"; }
+  bool isKernel() const override { return true; }
   std::string repr() const override { return std::string(function.name); }
   std::optional<Value> attribute(Evaluator &evaluator, std::string_view name) override;
   Value index(Evaluator &evaluator, const Value &grid) override;

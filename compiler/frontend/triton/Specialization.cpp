@@ -157,8 +157,7 @@ private:
 void specialize(ModuleState &state, JitFunction &kernel, const Launch &launch,
                 const TypingOptions &options, mlir::MLIRContext &context, TypedKernel &result) {
   const syntax::FunctionDef &definition = kernel.definition();
-  if (definition.error)
-    throw Error(state.tree.errors[*definition.error]);
+  state.world.checkSyntax(definition);
   if (!llvm::is_contained(ruleSetNames(), options.rules))
     throw Error(rules::badInput, {}, format("there is no rule set `{0}`", options.rules));
   if (options.rules != TypingOptions().rules)
@@ -170,7 +169,7 @@ void specialize(ModuleState &state, JitFunction &kernel, const Launch &launch,
                                     llvm::ArrayRef<int32_t>());
   mlir::Block &body = op.getBodyRegion().emplaceBlock();
   {
-    KernelEvaluator evaluator(state.world, state.tree, context, capabilityOf(options.arch), result);
+    KernelEvaluator evaluator(state.world, context, capabilityOf(options.arch), result);
     evaluator.builder.enter(&body);
     Signature signature(state, evaluator, body, result);
     TypeLog log(result.parameters);

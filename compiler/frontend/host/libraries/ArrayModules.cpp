@@ -45,6 +45,8 @@ void installTorch(ArrayLibrary &torch) {
   // NumPy's `order` has these letters for the same two layouts.
   module.set("contiguous_format", "C");
   module.set("preserve_format", "K");
+  // The release that comes with Triton 3.6.
+  module.set("__version__", "2.10.0");
   module.define("compile", firstArgument);
   module.define("Size", [](Evaluator &evaluator, const Arguments &args) {
     std::optional<Sizes> sizes = readSizes(evaluator, args[0]);

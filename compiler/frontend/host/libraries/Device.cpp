@@ -5,6 +5,7 @@
 namespace tilescope::frontend::host {
 namespace {
 
+constexpr const char *name = "NVIDIA H100";
 constexpr int major = 9;
 constexpr int minor = 0;
 constexpr int multiprocessors = 132;
@@ -17,18 +18,22 @@ void installCudaModule(World &world) {
   Module &cuda = world.module("torch.cuda");
   cuda.set("is_available", returning(world, true));
   cuda.set("is_bf16_supported", returning(world, true));
+  cuda.set("get_device_name", returning(world, name));
   cuda.set("device_count", returning(world, 1));
   cuda.set("current_device", returning(world, 0));
   cuda.set("get_device_capability", returning(world, Value::tuple({major, minor})));
   cuda.set("get_device_properties",
            returning(world, record(world, "DeviceProperties",
-                                   {{"major", major},
+                                   {{"name", name},
+                                    {"shared_memory_per_block_optin", sharedBytesPerBlock},
+                                    {"major", major},
                                     {"minor", minor},
                                     {"multi_processor_count", multiprocessors},
                                     {"max_threads_per_multi_processor", threadsPerMultiprocessor},
                                     {"regs_per_multiprocessor", registersPerMultiprocessor},
                                     {"warp_size", warpSize}})));
   world.module("torch.version").set("hip", Value::none());
+  world.module("torch.version").set("cuda", "12.8");
   world.module("torch.xpu").set("is_available", returning(world, false));
 }
 

@@ -36,8 +36,7 @@ Pytest::Pytest(World &world) : world(world) {
     return made;
   });
   module.define("importorskip", [](Evaluator &evaluator, const Arguments &args) {
-    Module *found = evaluator.world.findModule(args[0].str());
-    return found ? Value(*found) : Value::unknown(args[0].str());
+    return args[0].isStr() ? evaluator.importModule(args[0].str()) : Value();
   });
   for (const char *name : {"skip", "xfail"})
     module.define(name, [this](Evaluator &evaluator, const Arguments &) -> Value {

@@ -6,7 +6,7 @@ namespace tilescope::frontend::host {
 namespace {
 
 /// From the most telling to the least.
-enum class Trait { Constant, DType, Flag, Shape, Number, Strides };
+enum class Trait { Constant, Absence, DType, Flag, Shape, Number, Strides };
 
 std::string wordFor(const Argument &argument, Trait trait) {
   if (const auto *array = std::get_if<ArrayArgument>(&argument.value)) {
@@ -19,7 +19,9 @@ std::string wordFor(const Argument &argument, Trait trait) {
   if (const auto *constant = std::get_if<ConstantArgument>(&argument.value)) {
     llvm::StringRef text = constant->expression;
     if (text == "None" || text.starts_with('('))
-      return trait == Trait::Flag ? argument.name + "=" + text.str() : "";
+      return trait == (text == "None" ? Trait::Absence : Trait::Number)
+                 ? argument.name + "=" + text.str()
+                 : "";
     text.consume_front("tl.");
     return trait == Trait::Constant ? text.trim("'\"").str() : "";
   }
@@ -49,8 +51,8 @@ void nameLaunches(llvm::ArrayRef<Site *> sites) {
       names = std::move(longer);
   };
   if (sites.size() > 1)
-    for (Trait trait :
-         {Trait::Constant, Trait::DType, Trait::Flag, Trait::Shape, Trait::Number, Trait::Strides})
+    for (Trait trait : {Trait::Constant, Trait::Absence, Trait::DType, Trait::Flag, Trait::Shape,
+                        Trait::Number, Trait::Strides})
       for (const triton::JitParameter &parameter : sites.front()->kernel->parameters)
         addIfTelling([&](const Launch &launch) {
           auto argument = std::ranges::find(launch.arguments, parameter.name(), &Argument::name);

@@ -159,6 +159,8 @@ void Launcher::describeArguments(Site &site) {
   llvm::DenseMap<const Storage *, std::string_view> owners;
   for (auto [position, parameter] : llvm::enumerate(site.kernel->parameters)) {
     Value value = site.given.lookup(parameter.name());
+    if (auto *helper = value.getIf<triton::JitFunction>())
+      kernels[&helper->definition()].isPassedOn = true;
     std::optional<ArgumentValue> described;
     if (auto *tensor = value.getIf<Tensor>(); !tensor) {
       described = state.argumentOf(value);

@@ -29,6 +29,8 @@ public:
 
   /// In the order in which they were made.
   std::vector<Site *> sitesOf(const syntax::FunctionDef &kernel);
+  /// Whether a launch is given the function as an argument.
+  bool isPassedOn(const syntax::FunctionDef &function) { return kernels[&function].isPassedOn; }
   /// The site that a launch started from, or null.
   const Site *siteOf(const syntax::FunctionDef &kernel, const Launch &launch);
 
@@ -38,6 +40,7 @@ private:
     std::deque<Site> sites;
     /// For each parameter: whether the kernel writes through it. Empty until that is asked.
     std::vector<bool> writes;
+    bool isPassedOn = false;
   };
 
   Value launch(Evaluator &evaluator, Site site, const Arguments &args);

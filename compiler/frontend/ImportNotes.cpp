@@ -1,0 +1,61 @@
+#include "compiler/frontend/ImportNotes.h"
+
+#include "compiler/support/Format.h"
+#include "compiler/syntax/Outline.h"
+
+namespace tilescope::frontend {
+namespace {
+
+constexpr const char *assumedBranch = "assumed-branch";
+
+void explainMissingModule(const World &world, Diagnostic &error) {
+  llvm::StringRef message = error.message;
+  for (const auto &[module, import] : world.missingModules)
+    if (message.contains("`" + module + ".") || message.contains("`" + module + "`"))
+      error.notes.push_back(
+          {import, module.starts_with('.')
+                       ? format("there is no file for {0} beside this one", module)
+                       : format("{0} was not found; name its folder in PYTHONPATH, or under "
+                                "\"import_paths\" in a tilescope.json above this file",
+                                module)});
+}
+
+} // namespace
+
+void addImportNotes(const ModuleState &state, const triton::JitFunction &kernel,
+                    std::vector<Diagnostic> &diagnostics) {
+  for (Diagnostic &diagnostic : diagnostics)
+    if (diagnostic.severity == Severity::Error)
+      explainMissingModule(state.world, diagnostic);
+  if (!state.world.hasAssumptions)
+    return;
+  llvm::SetVector<const triton::JitFunction *> functions;
+  functions.insert(&kernel);
+  std::set<std::pair<Span, std::string_view>> told;
+  for (size_t next = 0; next < functions.size(); ++next) {
+    const Scope &scope = *functions[next]->function.closure;
+    for (const syntax::Stmt *stmt : functions[next]->definition().body)
+      walk(*stmt, [&](const syntax::Node &node) {
+        const auto *name = node.getIf<syntax::Name>();
+        const Value *value = name ? scope.find(name->id) : nullptr;
+        if (!value)
+          return;
+        if (auto *helper = value->getIf<triton::JitFunction>())
+          functions.insert(helper);
+        std::optional<Span> condition = scope.assumptionFor(name->id);
+        if (!condition || !told.emplace(*condition, name->id).second)
+          return;
+        condition->end = condition->begin;
+        diagnostics.push_back(
+            {Severity::Note,
+             assumedBranch,
+             name->span,
+             format("`{0}` depends on a condition that only running the file could decide; the "
+                    "first branch is taken",
+                    name->id),
+             {{*condition, "this condition is taken to be true"}}});
+      });
+  }
+}
+
+} // namespace tilescope::frontend
