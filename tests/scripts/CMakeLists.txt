@@ -1,0 +1,1 @@
+tilescope_test(scripts ts_pipeline)
