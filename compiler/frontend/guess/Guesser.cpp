@@ -4,13 +4,32 @@
 
 namespace tilescope::frontend::guess {
 
+namespace {
+
+bool isNone(const std::optional<ArgumentValue> &value) {
+  return value == ArgumentValue(ConstantArgument{"None"});
+}
+
+} // namespace
+
 Guesser::Guesser(const triton::JitFunction &kernel, const KernelUsage &usage,
-                 std::vector<std::optional<ArgumentValue>> given, Variant variant)
-    : kernel(kernel), usage(usage), values(std::move(given)), variant(variant) {
-  for (size_t i = 0; i < values.size(); ++i) {
-    names.emplace_back(kernel.parameters[i].name());
+                 std::vector<std::optional<ArgumentValue>> given, Variant chosen)
+    : kernel(kernel), usage(usage), values(std::move(given)), variant(std::move(chosen)) {
+  for (const auto &[i, value] : variant.overrides)
+    values[i] = value;
+  for (const triton::JitParameter &parameter : kernel.parameters)
+    names.emplace_back(parameter.name());
+  for (size_t i = 0; i < values.size(); ++i)
     roles.push_back(roleOf(i));
+  // A size that no tile walks is a count.
+  for (size_t i : all(Role::Size)) {
+    const ParameterUsage &used = usage.parameters[i];
+    if (!used.isExtent && all(Role::Tile, &used.cutBy).empty() &&
+        (used.isDivisor || used.isTripCount || (used.isLimit && !used.isFactor)))
+      roles[i] = Role::Count;
   }
+  for (size_t flag : all(Role::Flag))
+    set(flag, guessFlag(flag));
   sizesFromArrays();
   chooseScale();
   guessTilesAndSizes();
@@ -21,8 +40,7 @@ Guesser::Guesser(const triton::JitFunction &kernel, const KernelUsage &usage,
     if (values[i])
       continue;
     switch (roles[i]) {
-    case Role::Pointer: values[i] = guessArray(i); break;
-    case Role::Flag: set(i, guessFlag(i)); break;
+    case Role::Pointer: break;
     case Role::Constant: values[i] = ConstantArgument{usage.parameters[i].suggestion}; break;
     case Role::Float:
       set(i, names[i].floatValue().value_or(names[i].has("min low lo lower") ? -0.5 : 0.5));
@@ -31,11 +49,30 @@ Guesser::Guesser(const triton::JitFunction &kernel, const KernelUsage &usage,
     default: set(i, commonSize);
     }
   }
+  for (size_t i : all(Role::Pointer))
+    if (!values[i])
+      values[i] = isSwitchedOff(i) ? ArgumentValue(ConstantArgument{"None"}) : guessArray(i);
 }
 
 void Guesser::set(size_t i, Number number) {
   if (!values[i])
     values[i] = ScalarArgument{.value = number};
+}
+
+bool Guesser::meetsData(size_t i) const {
+  const ParameterUsage &used = usage.parameters[i];
+  return used.meetsFloats || llvm::any_of(used.meetsContents.set_bits(), [&](unsigned array) {
+           return !usage.parameters[array].holdsIndices && !usage.parameters[array].holdsBits;
+         });
+}
+
+/// People list the arrays first.
+bool Guesser::liesAmongPointers(size_t i) const {
+  auto isPointer = std::mem_fn(&ParameterUsage::isPointer);
+  llvm::ArrayRef all = usage.parameters;
+  auto isScalar = [](const ParameterUsage &used) { return used.readUnder && !used.isPointer; };
+  return llvm::none_of(all.take_front(i), isScalar) &&
+         llvm::any_of(all.drop_front(i + 1).take_until(isScalar), isPointer);
 }
 
 Guesser::Role Guesser::roleOf(size_t i) const {
@@ -52,26 +89,46 @@ Guesser::Role Guesser::roleOf(size_t i) const {
     return Role::Constant;
   if (name.suggestsStride())
     return Role::Stride;
-  if (!used.isIndex) {
-    if (name.suggestsPointer() && !declared.isConstexpr)
-      return Role::Pointer;
-    if (used.testedValue && !used.meetsData)
-      return Role::Integer;
-    if (name.suggestsFlag() || (used.isCondition && !used.meetsData))
-      return Role::Flag;
-    bool soundsWhole = name.suggestsSize() || name.integerValue() || declared.annotatedType;
-    if (!soundsWhole && (name.floatValue() || used.meetsData))
-      return Role::Float;
-  }
-  bool isSmall = used.isShift || used.isUnrolled || name.suggestsFew() || name.integerValue();
-  return isSmall                                      ? Role::Integer
-         : name.suggestsBlock() && !name.has("n num") ? Role::Tile
-                                                      : Role::Size;
+  if (used.isIndex)
+    return integerRoleOf(i);
+  bool mayPoint = !declared.isConstexpr && !declared.annotatedType;
+  if (mayPoint && (name.suggestsPointer() || (!used.readUnder && liesAmongPointers(i))))
+    return Role::Pointer;
+  if (used.testedValue && !meetsData(i))
+    return Role::Integer;
+  if (name.suggestsFlag() || (used.isCondition && !meetsData(i)))
+    return Role::Flag;
+  bool soundsWhole = name.suggestsSize() || name.integerValue() || declared.annotatedType;
+  return !soundsWhole && (name.floatValue() || meetsData(i)) ? Role::Float : integerRoleOf(i);
+}
+
+Guesser::Role Guesser::integerRoleOf(size_t i) const {
+  const ParameterUsage &used = usage.parameters[i];
+  const Name &name = names[i];
+  if (used.isUnrolled && (used.countedSteps.any() || used.cutBy.any()))
+    return Role::Size;
+  if (used.isShift || used.isUnrolled || used.isOffset() || name.integerValue() ||
+      (name.suggestsFew() && used.countedSteps.none()))
+    return Role::Integer;
+  return name.suggestsBlock() && !name.has("n num") ? Role::Tile : Role::Size;
+}
+
+/// Whether it is read only under a flag that is off.
+bool Guesser::isSwitchedOff(size_t i) const {
+  const std::optional<ParameterSet> &flags = usage.parameters[i].readUnder;
+  return flags && !kernel.parameters[i].isAnnotatedPointer &&
+         llvm::any_of(flags->set_bits(), [&](unsigned flag) {
+           return kernel.parameters[flag].isConstexpr &&
+                  values[flag] == ArgumentValue(ScalarArgument{.value = false});
+         });
 }
 
 bool Guesser::guessFlag(size_t i) const {
+  for (auto [used, value] : llvm::zip(usage.parameters, values))
+    if (isNone(value) && used.readUnder && i < used.readUnder->size() && used.readUnder->test(i))
+      return false;
   // These ask for special hardware, special dtypes or tables that have to agree with each other.
-  return !variant.flagsOff && !usage.parameters[i].skipsWork &&
+  return !usage.parameters[i].skipsWork &&
          !names[i].has("varlen offsets ragged paged debug interpret tma desc descriptor fp8 int8 "
                        "int4 quant quantized specialize hip amd rocm skip disable");
 }
@@ -80,6 +137,8 @@ int64_t Guesser::guessInteger(size_t i) const {
   const ParameterUsage &used = usage.parameters[i];
   if (std::optional<int64_t> typical = names[i].integerValue())
     return *typical;
+  if (used.isOffset())
+    return 0;
   if (used.testedValue && !used.isIndex)
     return *used.testedValue;
   return names[i].suggestsFew() ? 2 : 4;
@@ -95,10 +154,13 @@ DType Guesser::floatTypeFor(const ParameterUsage &used) const {
         array && isFloat(array->dtype) && !array->output &&
         usage.parameters[other].holdsDotOperands == used.holdsDotOperands)
       return array->dtype;
-  return used.holdsDotOperands ? usage.dotType.value_or(DType::Fp16) : DType::Fp32;
+  // A descriptor converts nothing that is stored through it.
+  return used.holdsDotOperands || (usage.hasDot && !used.descriptorSteps.empty())
+             ? usage.dotType.value_or(DType::Fp16)
+             : DType::Fp32;
 }
 
-ArgumentValue Guesser::guessArray(size_t i) const {
+ArrayArgument Guesser::guessArray(size_t i) const {
   const ParameterUsage &used = usage.parameters[i];
   const Name &name = names[i];
   ArrayArgument array{.shape = {placeholderLength}};
@@ -109,7 +171,8 @@ ArgumentValue Guesser::guessArray(size_t i) const {
   bool isLabel = name.has("label labels target targets");
   if (used.isLock) {
     array.dtype = DType::I32;
-  } else if (used.holdsBits || used.holdsWideBits) {
+  } else if (used.holdsShiftedBits ||
+             (!used.holdsIndices && (used.holdsBits || used.holdsWideBits))) {
     integers(used.holdsWideBits ? DType::I32 : DType::U8, used.holdsWideBits ? INT32_MAX : 256);
   } else if (used.holdsIndices || name.has("idx index indices ids seed seeds")) {
     integers(isLabel ? DType::I64 : DType::I32, smallestSize());
@@ -134,7 +197,37 @@ ArgumentValue Guesser::guessArray(size_t i) const {
   array.output = (used.isStored || used.isUpdated) && !used.isLoaded && !used.isLock;
   if (array.output || used.isUpdated)
     array.fill = {.kind = Fill::Kind::Zeros};
+  if (!used.descriptorSteps.empty())
+    shapeDescriptor(i, array);
   return array;
+}
+
+std::vector<ArgumentValue> Guesser::alternatives(size_t i) const {
+  std::vector<ArgumentValue> choices;
+  auto offer = [&](std::initializer_list<Number> numbers) {
+    for (Number number : numbers)
+      choices.emplace_back(ScalarArgument{.value = number});
+  };
+  switch (roles[i]) {
+  case Role::Flag: offer({false, true}); break;
+  case Role::Constant: choices.emplace_back(ConstantArgument{"None"}); break;
+  case Role::Float: offer({int64_t(1)}); break;
+  case Role::Stride: break;
+  case Role::Pointer:
+    for (DType dtype : {DType::I32, DType::Fp32, DType::Fp16, DType::Bf16, DType::I8}) {
+      ArrayArgument array = guessArray(i);
+      if (isFloat(dtype) != isFloat(array.dtype) && array.fill.kind != Fill::Kind::Zeros)
+        array.fill = {.kind = isFloat(dtype) ? Fill::Kind::Randn : Fill::Kind::RandInt};
+      array.dtype = dtype;
+      choices.emplace_back(array);
+    }
+    break;
+  default:
+    offer({int64_t(16), int64_t(64), commonSize, int64_t(4), int64_t(1), commonSize * 8, int64_t(2),
+           int64_t(32)});
+  }
+  std::erase(choices, *values[i]);
+  return choices;
 }
 
 Grid Guesser::grid() const {

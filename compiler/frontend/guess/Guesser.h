@@ -16,10 +16,10 @@ namespace tilescope::frontend::guess {
 struct Variant {
   /// For every float array. By default dots get 16-bit operands, and the rest is fp32.
   std::optional<DType> floats;
-  /// Every flag is off, where most are on by default.
-  bool flagsOff = false;
   /// Every array holds integers.
   bool integers = false;
+  /// Values that replace the first guess, by the parameter's position.
+  std::map<size_t, ArgumentValue> overrides;
 };
 
 class Guesser {
@@ -30,13 +30,20 @@ public:
 
   const ArgumentValue &value(size_t parameter) const { return *values[parameter]; }
   Grid grid() const;
+  /// Other values that would suit the parameter, the likeliest first.
+  std::vector<ArgumentValue> alternatives(size_t parameter) const;
 
 private:
-  enum class Role { Pointer, Flag, Constant, Float, Integer, Tile, Size, Stride };
+  enum class Role { Pointer, Flag, Constant, Float, Integer, Tile, Size, Count, Stride };
 
   // Guesser.cpp
+  /// A `Size` is the length of an axis that tiles walk. A `Count` is of tiles, heads or rounds.
   Role roleOf(size_t i) const;
-  ArgumentValue guessArray(size_t i) const;
+  Role integerRoleOf(size_t i) const;
+  bool meetsData(size_t i) const;
+  bool liesAmongPointers(size_t i) const;
+  bool isSwitchedOff(size_t i) const;
+  ArrayArgument guessArray(size_t i) const;
   DType floatTypeFor(const ParameterUsage &used) const;
   bool guessFlag(size_t i) const;
   int64_t guessInteger(size_t i) const;
@@ -46,6 +53,9 @@ private:
   void chooseScale();
   void sizesFromArrays();
   void guessTilesAndSizes();
+  void guessTile(size_t tile);
+  int64_t guessCount(size_t i) const;
+  void shapeDescriptor(size_t i, ArrayArgument &array) const;
   void guessStrides(size_t pointer);
   int64_t smallestSize() const;
   int64_t axisLength(const ParameterSet &tiles) const;

@@ -49,9 +49,9 @@ bool Name::suggestsBlock() const {
 }
 
 bool Name::suggestsFew() const {
-  if (has("dim stride"))
-    return false;
   bool isCapital = llvm::none_of(text, llvm::isLower);
+  if (has("dim stride") || (isCapital && suggestsBlock()))
+    return false;
   return (isCapital && is("b h z g hq hk hv hkv ng")) ||
          has("batch batches bs bsz heads nheads nh qh kh groups ngroups experts splits topk "
              "layers") ||
@@ -83,7 +83,7 @@ std::optional<double> Name::floatValue() const {
 }
 
 std::optional<int64_t> Name::integerValue() const {
-  if (has("ignore"))
+  if (has("ignore") && !suggestsSize())
     return -100;
   if (has("seed"))
     return 42;
@@ -95,7 +95,7 @@ std::optional<int64_t> Name::integerValue() const {
     return 4;
   if (has("group") && has("m"))
     return 8;
-  if (has("offset start begin first pad padding") && !suggestsSize())
+  if (has("offset start begin first pad padding id idx rank") && !suggestsSize())
     return 0;
   return std::nullopt;
 }

@@ -88,43 +88,83 @@ void Guesser::chooseScale() {
     std::tie(commonSize, commonBlock) = std::pair(128, usage.hasDot ? 64 : 32);
 
   commonSize = std::max(commonSize, std::min(usage.literalExtent, sizeLimit));
+  // A tile that is given enlarges only the sizes that it walks, if those are known.
   for (size_t tile : all(Role::Tile))
-    commonSize = std::max(commonSize, integerAt(tile).value_or(0) * (isFlat ? 4 : 1));
+    if (all(Role::Size, &usage.parameters[tile].bounds).empty() || integerAt(tile) <= 256)
+      commonSize = std::max(commonSize, integerAt(tile).value_or(0) * (isFlat ? 4 : 1));
+}
+
+void Guesser::guessTile(size_t tile) {
+  const ParameterUsage &used = usage.parameters[tile];
+  bool isStep = names[tile].suggestsBlock() || !all(Role::Size, &used.bounds).empty();
+  bool isWholeAxis = !isStep || names[tile].has("dmodel dim headdim");
+  // In `chunk * BT + part * BC`, the tile that has a count lies within the other.
+  auto counts = [&](size_t count) { return contains(usage.parameters[count].countedSteps, tile); };
+  bool isInner = !all(Role::Tile, &used.siblings).empty() && llvm::any_of(all(Role::Count), counts);
+  set(tile, names[tile].suggestsFew() && !usage.hasDot ? 2
+            : isWholeAxis                              ? commonSize
+            : isInner                                  ? 16
+                                                       : commonBlock);
 }
 
 void Guesser::guessTilesAndSizes() {
   std::vector<size_t> tiles = all(Role::Tile);
   // A tile that has to cover a size is the power of two that does.
   for (size_t tile : tiles) {
-    std::vector<size_t> covered = all(Role::Size, &usage.parameters[tile].covered);
     int64_t longest = 0;
-    for (size_t size : covered) {
+    for (size_t size : all(Role::Size, &usage.parameters[tile].covered))
       set(size, integerAt(tile).value_or(commonSize));
-      longest = std::max(longest, integerAt(size).value_or(commonSize));
-    }
-    for (size_t other : all(Role::Tile, &usage.parameters[tile].covered))
-      longest = std::max(longest, integerAt(other).value_or(commonSize));
+    for (unsigned other : usage.parameters[tile].covered.set_bits())
+      longest =
+          std::max(longest, integerAt(other).value_or(
+                                roles[other] == Role::Integer ? guessInteger(other) : commonSize));
     if (longest > 0)
-      set(tile, int64_t(llvm::PowerOf2Ceil(longest)));
+      set(tile, std::max<int64_t>(int64_t(llvm::PowerOf2Ceil(longest)), usage.hasDot ? 16 : 1));
   }
-  for (size_t tile : tiles) {
-    bool isStep =
-        names[tile].suggestsBlock() || !all(Role::Size, &usage.parameters[tile].bounds).empty();
-    bool isWholeAxis = !isStep || names[tile].has("dmodel dim headdim");
-    set(tile, names[tile].suggestsFew() && !usage.hasDot ? 2
-              : isWholeAxis                              ? commonSize
-                                                         : commonBlock);
-  }
+  for (size_t tile : tiles)
+    guessTile(tile);
   std::vector<size_t> sizes = all(Role::Size);
   for (size_t size : sizes) {
+    int64_t length = commonSize;
+    for (size_t tile : tiles)
+      if (contains(usage.parameters[tile].bounds, size) ||
+          contains(usage.parameters[size].cutBy, tile))
+        length = std::max(length, integerAt(tile).value_or(0));
     const Name &name = names[size];
     if (name.has("blocks tiles chunks"))
       set(size, commonSize / commonBlock);
     else if (name.has("numel elements total") && sizes.size() == 2 && usage.tileRank == 1)
-      set(size, product(commonSize, 16));
+      set(size, product(length, 16));
     else
-      set(size, commonSize);
+      set(size, length);
   }
+  for (size_t count : all(Role::Count))
+    set(count, guessCount(count));
+}
+
+int64_t Guesser::guessCount(size_t i) const {
+  const ParameterUsage &used = usage.parameters[i];
+  for (size_t tile : all(Role::Tile, &used.countedSteps)) {
+    ParameterSet alone(tile + 1);
+    int64_t step = integerAt(tile).value_or(1), length = axisLength(alone.set(tile));
+    for (size_t outer : all(Role::Tile, &usage.parameters[tile].siblings))
+      if (outer != tile && integerAt(outer) >= step)
+        length = *integerAt(outer);
+    return llvm::divideCeilSigned(length, step);
+  }
+  return used.isDivisor ? 2 : 16;
+}
+
+void Guesser::shapeDescriptor(size_t i, ArrayArgument &array) const {
+  array.shape.clear();
+  for (const ParameterSet &steps : usage.parameters[i].descriptorSteps) {
+    std::vector<size_t> tiles = all(Role::Tile, &steps);
+    array.blockShape.push_back(tiles.empty() ? 1 : integerAt(tiles.front()).value_or(1));
+    array.shape.push_back(tiles.empty() ? 2 : std::max(commonSize, array.blockShape.back()));
+  }
+  // The last axis has to be a multiple of 16 bytes.
+  if (array.blockShape.back() == 1)
+    array.blockShape.back() = array.shape.back() = commonBlock;
 }
 
 /// A bound for loaded indices that suits whichever axis they index.

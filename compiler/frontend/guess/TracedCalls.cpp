@@ -14,6 +14,7 @@ Trace derived(Trace source) {
   source.parameter.reset();
   source.literal.reset();
   source.bases.reset();
+  source.flags.reset();
   return source;
 }
 
@@ -114,7 +115,50 @@ Trace Tracer::access(const Trace &pointer, bool ParameterUsage::*kind) {
     used.hasUnitStride |= pointer.hasUnitRange;
     used.unitTiles |= pointer.unitTiles;
   }
-  return {.contents = pointer.bases};
+  return {.contents = pointer.bases, .typeSources = pointer.bases};
+}
+
+/// `descriptor.load([m, k])`
+std::optional<Trace> Tracer::callDescriptor(llvm::StringRef name, const CallTraces &args) {
+  const Trace &descriptor = args.get(0), &offsets = args.get(1, "offsets");
+  name.consume_back("_tensor_descriptor");
+  if (offsets.items.empty() || !(isAmong(name, "load store") || name.starts_with("atomic_")))
+    return std::nullopt;
+  markIndex(offsets);
+  if (descriptor.parameter) {
+    std::vector<ParameterSet> &steps = usage.parameters[*descriptor.parameter].descriptorSteps;
+    steps.resize(offsets.items.size());
+    for (auto [axis, offset] : llvm::zip(steps, offsets.items)) {
+      axis |= offset.steps;
+      mark(offset.steps, &ParameterUsage::isTile);
+    }
+    usage.tileRank = std::max<size_t>(usage.tileRank, 2);
+  }
+  return access(descriptor, name == "load"    ? &ParameterUsage::isLoaded
+                            : name == "store" ? &ParameterUsage::isStored
+                                              : &ParameterUsage::isUpdated);
+}
+
+Trace Tracer::loopCounter(llvm::StringRef name, const CallTraces &args) {
+  Trace limits = args.merged();
+  markIndex(limits);
+  mark(limits.contents, &ParameterUsage::holdsLoopBounds);
+  if (name == "static_range" && args.positional.size() < 3)
+    mark(limits.values, &ParameterUsage::isUnrolled);
+  const Trace &end = args.get(args.positional.size() > 1), &step = args.get(2, "step");
+  Trace counter{.isIndex = true, .isShifted = true, .dtype = DType::I32};
+  mark(end.values, &ParameterUsage::isLimit);
+  if (step.parameter) {
+    counter.steps = step.values;
+    for (unsigned i : end.values.set_bits())
+      usage.parameters[i].cutBy |= step.values;
+  } else if (step.literal.value_or(0) > 1) {
+    mark(end.values, &ParameterUsage::isExtent);
+  } else if (!step.isIndex) {
+    mark(limits.values, &ParameterUsage::isTripCount);
+    counter.counts = end.parameter ? end.values : ParameterSet();
+  }
+  return counter;
 }
 
 std::optional<Trace> Tracer::callMemory(llvm::StringRef name, const CallTraces &args) {
@@ -145,7 +189,7 @@ std::optional<Trace> Tracer::callMemory(llvm::StringRef name, const CallTraces &
     markIndex(shape);
     usage.tileRank = std::max(usage.tileRank, block.items.size());
     for (auto [size, stride, side] : llvm::zip(shape.items, strides.items, block.items)) {
-      Trace range{.tiles = side.values, .isIndex = true, .isShifted = true};
+      Trace range{.tiles = side.values, .isIndex = true, .isRange = true, .isShifted = true};
       noteBound(range, size);
       if (stride.parameter)
         usage.parameters[*stride.parameter].scaledTiles |= side.values;
@@ -154,7 +198,10 @@ std::optional<Trace> Tracer::callMemory(llvm::StringRef name, const CallTraces &
         result.unitTiles |= side.values;
       }
     }
+    result.parameter.reset();
     result.values |= strides.values;
+    if (name == "make_block_ptr")
+      markIndex(args.get(3, "offsets"));
     return result;
   }
   return std::nullopt;
@@ -174,16 +221,11 @@ std::optional<Trace> Tracer::callIndexing(llvm::StringRef name, const CallTraces
                  .unitTiles = end.values,
                  .hasUnitRange = true,
                  .isIndex = true,
+                 .isRange = true,
                  .dtype = DType::I32};
   }
-  if (isAmong(name, "range static_range")) {
-    Trace limits = args.merged();
-    markIndex(limits);
-    mark(limits.contents, &ParameterUsage::holdsLoopBounds);
-    if (name == "static_range" && args.positional.size() < 3)
-      mark(limits.values, &ParameterUsage::isUnrolled);
-    return Trace{.isIndex = true, .isShifted = true, .dtype = DType::I32};
-  }
+  if (isAmong(name, "range static_range"))
+    return loopCounter(name, args);
   if (isAmong(name, "zeros full")) {
     mark(args.get(0, "shape").values, &ParameterUsage::isTile);
     const Trace &type = args.get(name == "full" ? 2 : 1, "dtype");
@@ -199,6 +241,7 @@ Trace Tracer::cast(const Trace &value, const Trace &type) {
   // A pointer's cast keeps its base.
   Trace result = type.dtype ? derived(value) : value;
   result.dtype = type.dtype;
+  result.typeSources = type.typeSources;
   if (type.dtype && isFloat(*type.dtype))
     result.isFloat = true;
   else if (type.dtype && value.isFloat)
@@ -210,6 +253,9 @@ Trace Tracer::cast(const Trace &value, const Trace &type) {
 
 Trace Tracer::callBuiltin(llvm::StringRef name, const CallTraces &args) {
   noteKeywords(args);
+  statement->isAssertion |= name == "static_assert";
+  if (std::optional<Trace> result = callDescriptor(name, args))
+    return *result;
   if (std::optional<Trace> result = callMemory(name, args))
     return *result;
   if (std::optional<Trace> result = callIndexing(name, args))
@@ -219,8 +265,8 @@ Trace Tracer::callBuiltin(llvm::StringRef name, const CallTraces &args) {
   if (name == "dot") {
     usage.hasDot = true;
     for (const Trace &operand : {args.get(0, "input"), args.get(1, "other")}) {
-      if (!operand.dtype && !operand.isFloat)
-        mark(operand.contents, &ParameterUsage::holdsDotOperands);
+      if (!operand.dtype)
+        mark(operand.typeSources, &ParameterUsage::holdsDotOperands);
       else if (!usage.dotType)
         usage.dotType = operand.dtype;
     }
@@ -247,8 +293,7 @@ Trace Tracer::callBuiltin(llvm::StringRef name, const CallTraces &args) {
                                   "erf sin cos floor ceil rint round llrint pow fma fdiv div_rn");
   if (isAmong(name, "maximum minimum clamp") && (result.isFloat || result.contents.any()))
     for (const Trace &argument : args.positional)
-      if (argument.parameter)
-        usage.parameters[*argument.parameter].meetsData = true;
+      noteMeeting(argument, result);
   return result;
 }
 

@@ -1,28 +1,20 @@
 #include "compiler/frontend/guess/Tracer.h"
 
-#include "compiler/support/Format.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace tilescope::frontend::guess {
 
 using syntax::BinaryOperator;
-using syntax::CompareOperator;
 using syntax::Kind;
 
-namespace {
-
-Trace traceConstant(const syntax::Constant &constant) {
-  Trace result{.isFloat = constant.type == syntax::Constant::Type::Float};
-  if (constant.type == syntax::Constant::Type::Int)
-    result.literal = constant.integer().trySExtValue();
-  return result;
+std::optional<unsigned> onlyOne(const ParameterSet &set) {
+  return set.count() == 1 ? std::optional<unsigned>(set.find_first()) : std::nullopt;
 }
 
-bool isBitwise(BinaryOperator op) {
-  using enum BinaryOperator;
-  return llvm::is_contained({LShift, RShift, BitOr, BitXor, BitAnd}, op);
+std::optional<int64_t> integerOf(const syntax::Constant &constant) {
+  return constant.type == syntax::Constant::Type::Int ? constant.integer().trySExtValue()
+                                                      : std::nullopt;
 }
-
-} // namespace
 
 KernelUsage analyzeUsage(const triton::JitFunction &kernel) { return Tracer(kernel).usage; }
 
@@ -40,10 +32,13 @@ void Trace::merge(const Trace &other) {
   if (dtype != other.dtype)
     dtype.reset();
   literal.reset();
+  flags &= other.flags;
   for (auto set :
-       {&Trace::bases, &Trace::values, &Trace::contents, &Trace::tiles, &Trace::unitTiles})
+       {&Trace::bases, &Trace::values, &Trace::contents, &Trace::tiles, &Trace::unitTiles,
+        &Trace::typeSources, &Trace::steps, &Trace::counts, &Trace::definers})
     this->*set |= other.*set;
-  for (auto flag : {&Trace::hasUnitRange, &Trace::isIndex, &Trace::isShifted, &Trace::isFloat})
+  for (auto flag :
+       {&Trace::hasUnitRange, &Trace::isIndex, &Trace::isRange, &Trace::isShifted, &Trace::isFloat})
     this->*flag |= other.*flag;
   for (auto [item, otherItem] : llvm::zip(items, other.items))
     item.merge(otherItem);
@@ -58,6 +53,7 @@ Tracer::Tracer(const triton::JitFunction &kernel) : frame{&kernel} {
     value.parameter = i;
     value.values.resize(count);
     value.values.set(i);
+    value.flags = value.values;
     value.isFloat = name.floatValue().has_value();
     if (!parameter.isConstexpr || name.suggestsPointer())
       value.bases = value.values;
@@ -71,7 +67,7 @@ void Tracer::mark(const ParameterSet &parameters, bool ParameterUsage::*fact) {
 }
 
 void Tracer::markIndex(const Trace &value) {
-  if (value.isFloat)
+  if (value.isFloat || value.dtype == DType::I1)
     return;
   mark(value.values, &ParameterUsage::isIndex);
   mark(value.contents, &ParameterUsage::holdsIndices);
@@ -94,17 +90,34 @@ void Tracer::walk(syntax::Block block) {
     walk(*stmt);
 }
 
-void Tracer::walkEither(syntax::Block first, syntax::Block second) {
+void Tracer::walkEither(const Trace &test, syntax::Block first, syntax::Block second) {
+  llvm::SaveAndRestore guarded(guards, guards | test.values);
   Variables other = frame.variables;
-  walk(first);
+  {
+    llvm::SaveAndRestore switched(flagsOn, flagsOn | test.flags);
+    walk(first);
+  }
   std::swap(other, frame.variables);
   walk(second);
-  for (auto &[name, value] : other)
-    if (auto [place, isNew] = frame.variables.try_emplace(name, value); !isNew)
+  for (auto &[name, value] : frame.variables)
+    if (!other.contains(name))
+      value.definers |= test.values;
+  for (auto &[name, value] : other) {
+    auto [place, isNew] = frame.variables.try_emplace(name, value);
+    if (isNew)
+      place->second.definers |= test.values;
+    else
       place->second.merge(value);
+  }
 }
 
 void Tracer::walk(const syntax::Stmt &stmt) {
+  llvm::SaveAndRestore entered(statement, &usage.statements[stmt.span]);
+  statement->guards |= guards;
+  walkParts(stmt);
+}
+
+void Tracer::walkParts(const syntax::Stmt &stmt) {
   if (const auto *plain = stmt.getIf<syntax::Assign>()) {
     Trace value = trace(*plain->value);
     for (const syntax::Expr *target : plain->targets)
@@ -120,13 +133,16 @@ void Tracer::walk(const syntax::Stmt &stmt) {
     Trace test = traceCondition(*branch->test);
     if (test.parameter && branch->body.size() == 1 && frame.depth == 0)
       usage.parameters[*test.parameter].skipsWork |= branch->body[0]->is<syntax::Return>();
-    walkEither(branch->body, branch->orElse);
+    walkEither(test, branch->body, branch->orElse);
   } else if (const auto *loop = stmt.getIf<syntax::For>()) {
     assign(*loop->target, trace(*loop->iter));
-    walkEither(loop->body, {});
+    walkEither({}, loop->body, {});
   } else if (const auto *repeat = stmt.getIf<syntax::While>()) {
     traceCondition(*repeat->test);
-    walkEither(repeat->body, {});
+    walkEither({}, repeat->body, {});
+  } else if (const auto *check = stmt.getIf<syntax::Assert>()) {
+    statement->isAssertion = true;
+    trace(*check->test);
   } else if (const auto *with = stmt.getIf<syntax::With>()) {
     walk(with->body);
   } else if (const auto *exit = stmt.getIf<syntax::Return>(); exit && exit->value) {
@@ -139,7 +155,7 @@ void Tracer::walk(const syntax::Stmt &stmt) {
 
 void Tracer::assign(const syntax::Expr &target, const Trace &value) {
   if (const auto *name = target.getIf<syntax::Name>())
-    frame.variables[name->id] = value;
+    (frame.variables[name->id] = value).definers.reset();
   else if (const auto *tuple = target.getIf<syntax::Tuple>())
     for (auto [i, element] : llvm::enumerate(tuple->elements))
       assign(*element, i < value.items.size() ? value.items[i] : value);
@@ -147,11 +163,12 @@ void Tracer::assign(const syntax::Expr &target, const Trace &value) {
 
 Trace Tracer::trace(const syntax::Expr &expr) {
   switch (expr.kind) {
-  case Kind::Name: {
-    auto found = frame.variables.find(expr.as<syntax::Name>().id);
-    return found == frame.variables.end() ? Trace() : found->second;
+  case Kind::Name: return traceName(expr.as<syntax::Name>());
+  case Kind::Constant: {
+    const auto &constant = expr.as<syntax::Constant>();
+    return {.isFloat = constant.type == syntax::Constant::Type::Float,
+            .literal = integerOf(constant)};
   }
-  case Kind::Constant: return traceConstant(expr.as<syntax::Constant>());
   case Kind::Tuple: return traceAll(expr.as<syntax::Tuple>().elements);
   case Kind::List: return traceAll(expr.as<syntax::List>().elements);
   case Kind::Attribute: return traceAttribute(expr.as<syntax::Attribute>());
@@ -167,22 +184,47 @@ Trace Tracer::trace(const syntax::Expr &expr) {
     const auto &node = expr.as<syntax::UnaryOp>();
     if (node.op != syntax::UnaryOperator::Not)
       return traceBinary(BinaryOperator::Sub, {}, trace(*node.operand));
-    traceCondition(*node.operand);
-    return {.dtype = DType::I1};
+    return {.values = traceCondition(*node.operand).values, .dtype = DType::I1};
   }
-  case Kind::BoolOp:
-    for (const syntax::Expr *value : expr.as<syntax::BoolOp>().values)
-      traceCondition(*value);
-    return {.dtype = DType::I1};
-  case Kind::IfExp: {
-    const auto &node = expr.as<syntax::IfExp>();
-    traceCondition(*node.test);
-    Trace result = trace(*node.body);
-    result.merge(trace(*node.orElse));
-    return result;
-  }
+  case Kind::BoolOp: return traceLogic(expr.as<syntax::BoolOp>());
+  case Kind::IfExp: return traceChoice(expr.as<syntax::IfExp>());
   default: return {};
   }
+}
+
+Trace Tracer::traceName(const syntax::Name &name) {
+  auto found = frame.variables.find(name.id);
+  if (found == frame.variables.end())
+    return {};
+  const Trace &value = found->second;
+  statement->values |= value.values | value.tiles;
+  statement->contents |= value.contents | value.typeSources;
+  statement->definers |= value.definers;
+  for (unsigned i : value.values.set_bits()) {
+    std::optional<ParameterSet> &under = usage.parameters[i].readUnder;
+    under = under ? *under & flagsOn : flagsOn;
+  }
+  return value;
+}
+
+Trace Tracer::traceLogic(const syntax::BoolOp &node) {
+  Trace result{.dtype = DType::I1};
+  for (const syntax::Expr *operand : node.values) {
+    Trace value = traceCondition(*operand);
+    result.values |= value.values;
+    if (node.op == syntax::BoolOperator::And)
+      result.flags |= value.flags;
+  }
+  return result;
+}
+
+Trace Tracer::traceChoice(const syntax::IfExp &node) {
+  Trace test = traceCondition(*node.test), otherwise = trace(*node.orElse);
+  statement->guards |= test.values;
+  llvm::SaveAndRestore switched(flagsOn, flagsOn | test.flags);
+  Trace result = trace(*node.body);
+  result.merge(otherwise);
+  return result;
 }
 
 Trace Tracer::traceAll(syntax::Nodes<syntax::Expr> elements) {
@@ -202,17 +244,23 @@ Trace Tracer::traceAttribute(const syntax::Attribute &node) {
   if (node.attr == "T" || node.attr == "value")
     return owner;
   if (node.attr == "dtype" || node.attr == "type")
-    return {.bases = owner.bases};
-  if (node.attr == "element_ty")
-    mark(owner.bases, &ParameterUsage::isPointer);
-  return {.dtype = dtypeNamed(node.attr)};
+    return {.bases = owner.bases, .typeSources = owner.typeSources, .dtype = owner.dtype};
+  if (node.attr != "element_ty")
+    return {.dtype = dtypeNamed(node.attr)};
+  mark(owner.bases, &ParameterUsage::isPointer);
+  return {.typeSources = owner.bases};
 }
 
 Trace Tracer::traceSubscript(const syntax::Subscript &node) {
   Trace owner = trace(*node.value);
   if (const auto *axes = node.slice->getIf<syntax::Tuple>())
     usage.tileRank = std::max(usage.tileRank, axes->elements.size());
-  std::optional<int64_t> index = trace(*node.slice).literal;
+  Trace key = trace(*node.slice);
+  std::optional<int64_t> index = key.literal;
+  if (owner.parameter && (index || key.isIndex)) {
+    size_t &length = usage.parameters[*owner.parameter].tupleLength;
+    length = std::max<size_t>(length, std::clamp<int64_t>(index.value_or(3), 0, 63) + 1);
+  }
   return index && size_t(*index) < owner.items.size() ? owner.items[*index] : owner;
 }
 
@@ -220,124 +268,6 @@ Trace Tracer::traceCondition(const syntax::Expr &expr) {
   Trace value = trace(expr);
   markCondition(value);
   return value;
-}
-
-/// In a sum, the pointer comes first unless the names say otherwise.
-ParameterSet Tracer::chooseBases(const Trace &left, const Trace &right) const {
-  auto likelihood = [&](const Trace &side) {
-    if (side.bases.none())
-      return 0;
-    int first = side.bases.find_first();
-    const Name &name = names[first];
-    if (usage.parameters[first].isPointer || name.suggestsPointer())
-      return 3;
-    return name.suggestsStride() || name.integerValue() || usage.parameters[first].isIndex ? 1 : 2;
-  };
-  return likelihood(right) > likelihood(left) ? right.bases : left.bases;
-}
-
-Trace Tracer::traceBinary(BinaryOperator op, const Trace &left, const Trace &right) {
-  Trace result = left;
-  result.merge(right);
-  result.parameter.reset();
-  result.items.clear();
-  result.bases = op == BinaryOperator::Add   ? chooseBases(left, right)
-                 : op == BinaryOperator::Sub ? left.bases
-                                             : ParameterSet();
-  result.isFloat |= op == BinaryOperator::Div;
-  if (!result.dtype && result.contents.none() && result.isIndex && !result.isFloat)
-    result.dtype = DType::I32;
-
-  for (auto [one, other] : {std::pair(&left, &right), std::pair(&right, &left)}) {
-    if (one->parameter && (other->isFloat || other->contents.any()))
-      usage.parameters[*one->parameter].meetsData = true;
-    if (op == BinaryOperator::Mult && !one->isIndex)
-      for (unsigned factor : one->values.set_bits())
-        usage.parameters[factor].scaledTiles |= other->tiles;
-    // What is loaded and then joined to a mask is a mask.
-    if (isBitwise(op) && other->dtype == DType::I1) {
-      markCondition(*one);
-      return {.dtype = DType::I1};
-    }
-  }
-  if (op == BinaryOperator::Mult && !left.literal && !right.literal) {
-    result.unitTiles.reset();
-    result.hasUnitRange = false;
-  }
-  if (op == BinaryOperator::FloorDiv || op == BinaryOperator::Mod) {
-    mark(right.values, &ParameterUsage::isIndex);
-    if (op == BinaryOperator::Mod)
-      noteBound(left, right);
-  }
-  if (isBitwise(op) && !left.isFloat) {
-    bool isShift = op == BinaryOperator::LShift || op == BinaryOperator::RShift;
-    if (isShift && right.parameter)
-      usage.parameters[*right.parameter].isShift = true;
-    mark(result.values, &ParameterUsage::isIndex);
-    if (!left.dtype)
-      mark(result.contents, &ParameterUsage::holdsBits);
-    if (!left.dtype && (!right.literal || *right.literal > (isShift ? 7 : 255)))
-      mark(result.contents, &ParameterUsage::holdsWideBits);
-  }
-  return result;
-}
-
-void Tracer::noteBound(const Trace &index, const Trace &limit) {
-  if (!index.isIndex || index.isFloat)
-    return;
-  markIndex(limit);
-  if (limit.tiles.any())
-    return;
-  for (unsigned tile : index.tiles.set_bits()) {
-    usage.parameters[tile].bounds |= limit.values;
-    if (!index.isShifted && limit.parameter)
-      usage.parameters[tile].covered |= limit.values;
-  }
-}
-
-void Tracer::noteTest(const Trace &subject, const syntax::Expr &other) {
-  if (!subject.parameter)
-    return;
-  const auto *constant = other.getIf<syntax::Constant>();
-  if (const auto *choices = other.getIf<syntax::Tuple>(); choices && !choices->elements.empty())
-    noteTest(subject, *choices->elements[0]);
-  else if (const auto *list = other.getIf<syntax::List>(); list && !list->elements.empty())
-    noteTest(subject, *list->elements[0]);
-  else if (const auto *type = other.getIf<syntax::Attribute>(); type && dtypeNamed(type->attr))
-    suggest(subject, format("tl.{0}", type->attr));
-  else if (constant && constant->type == syntax::Constant::Type::Str)
-    suggest(subject, reprOf(constant->text));
-  else if (const auto *name = other.getIf<syntax::Name>()) {
-    // A named constant of the module, as in `MODE == MODE_SUM`.
-    const Value *global = frame.variables.contains(name->id)
-                              ? nullptr
-                              : frame.function->function.closure->find(name->id);
-    if (Value value = global ? triton::unwrap(*global) : Value();
-        value.isStr() || value.isInteger())
-      suggest(subject, reprOf(value));
-  } else if (auto &tested = usage.parameters[*subject.parameter].testedValue; constant && !tested)
-    tested = traceConstant(*constant).literal;
-}
-
-Trace Tracer::traceCompare(const syntax::Compare &node) {
-  const syntax::Expr *leftNode = node.left;
-  Trace left = trace(*leftNode);
-  for (auto [op, rightNode] : llvm::zip(node.ops, node.comparators)) {
-    Trace right = trace(*rightNode);
-    using enum CompareOperator;
-    if (llvm::is_contained({Eq, NotEq, In, NotIn}, op)) {
-      noteTest(left, *rightNode);
-      noteTest(right, *leftNode);
-    }
-    for (auto [one, other] : {std::pair(&left, &right), std::pair(&right, &left)}) {
-      noteBound(*one, *other);
-      if (one->parameter && (other->isFloat || other->contents.any()))
-        usage.parameters[*one->parameter].meetsData = true;
-    }
-    left = std::move(right);
-    leftNode = rightNode;
-  }
-  return {.dtype = DType::I1};
 }
 
 } // namespace tilescope::frontend::guess

@@ -18,12 +18,21 @@ struct Trace {
   /// Those whose values go into it, and those whose arrays' contents do.
   ParameterSet values;
   ParameterSet contents;
+  /// The pointers whose element type it has, or is.
+  ParameterSet typeSources;
+  /// For a scalar index: what it was multiplied by, and what keeps it small.
+  ParameterSet steps;
+  ParameterSet counts;
+  /// The flags that are on if it is true, and those that decide whether it has been assigned.
+  ParameterSet flags;
+  ParameterSet definers;
   /// The extents of the ranges in it, and of those that nothing multiplies.
   ParameterSet tiles;
   ParameterSet unitTiles;
   bool hasUnitRange = false;
   /// It holds a range, a program's id or a loop's counter; `isShifted` for the last two.
   bool isIndex = false;
+  bool isRange = false;
   bool isShifted = false;
   bool isFloat = false;
   std::optional<DType> dtype;
@@ -31,6 +40,7 @@ struct Trace {
   /// Of a tuple.
   std::vector<Trace> items;
 
+  bool isScalarIndex() const { return isIndex && !isRange && !isFloat; }
   /// As for a value that may be either.
   void merge(const Trace &other);
 };
@@ -62,15 +72,26 @@ private:
   // Tracer.cpp
   void walk(syntax::Block block);
   void walk(const syntax::Stmt &stmt);
-  void walkEither(syntax::Block first, syntax::Block second);
+  void walkParts(const syntax::Stmt &stmt);
+  void walkEither(const Trace &test, syntax::Block first, syntax::Block second);
   void assign(const syntax::Expr &target, const Trace &value);
   Trace trace(const syntax::Expr &expr);
+  Trace traceName(const syntax::Name &name);
+  Trace traceChoice(const syntax::IfExp &node);
+  Trace traceLogic(const syntax::BoolOp &node);
   Trace traceAll(syntax::Nodes<syntax::Expr> elements);
   Trace traceAttribute(const syntax::Attribute &node);
   Trace traceSubscript(const syntax::Subscript &node);
   Trace traceCondition(const syntax::Expr &expr);
+
+  // TracedOperators.cpp
   Trace traceBinary(syntax::BinaryOperator op, const Trace &left, const Trace &right);
   Trace traceCompare(const syntax::Compare &node);
+  void noteMeeting(const Trace &one, const Trace &other);
+  void noteIndexing(syntax::BinaryOperator op, const Trace &left, const Trace &right,
+                    Trace &result);
+  void noteBits(syntax::BinaryOperator op, const Trace &left, const Trace &right,
+                const Trace &result);
   void noteBound(const Trace &index, const Trace &limit);
   void noteTest(const Trace &subject, const syntax::Expr &other);
   ParameterSet chooseBases(const Trace &left, const Trace &right) const;
@@ -81,6 +102,8 @@ private:
   Trace callBuiltin(llvm::StringRef name, const CallTraces &args);
   std::optional<Trace> callMemory(llvm::StringRef name, const CallTraces &args);
   std::optional<Trace> callIndexing(llvm::StringRef name, const CallTraces &args);
+  std::optional<Trace> callDescriptor(llvm::StringRef name, const CallTraces &args);
+  Trace loopCounter(llvm::StringRef name, const CallTraces &args);
   Trace access(const Trace &pointer, bool ParameterUsage::*kind);
   Trace cast(const Trace &value, const Trace &type);
   void noteKeywords(const CallTraces &args);
@@ -92,9 +115,17 @@ private:
 
   std::vector<Name> names;
   Frame frame;
+  /// Of the statement at hand.
+  StatementUsage *statement = nullptr;
+  ParameterSet guards;
+  ParameterSet flagsOn;
   /// Helpers that call helpers can multiply the work without end.
   int callsLeft = 2000;
 };
+
+/// The entry of a set of one.
+std::optional<unsigned> onlyOne(const ParameterSet &set);
+std::optional<int64_t> integerOf(const syntax::Constant &constant);
 
 /// `tl.float16` by its last name.
 std::optional<DType> dtypeNamed(llvm::StringRef name);

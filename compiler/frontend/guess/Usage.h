@@ -7,6 +7,7 @@
 #include "llvm/ADT/SmallBitVector.h"
 
 #include <array>
+#include <map>
 
 namespace tilescope::frontend::guess {
 
@@ -14,6 +15,12 @@ namespace tilescope::frontend::guess {
 using ParameterSet = llvm::SmallBitVector;
 
 struct ParameterUsage {
+  /// It only moves indices along.
+  bool isOffset() const {
+    return isAdded && !isFactor && !isLimit && !isDivisor && !isTripCount && !isExtent &&
+           cutBy.none();
+  }
+
   // As a pointer.
   bool isPointer = false;
   bool isLoaded = false;
@@ -28,12 +35,17 @@ struct ParameterUsage {
   ParameterSet unitTiles;
   /// The dtype of what is stored, where the text shows it.
   std::optional<DType> storedType;
+  /// It is used as a tensor descriptor. For each axis: the extents that step its offset.
+  std::vector<ParameterSet> descriptorSteps;
+  /// It is a tuple of at least this many items, all used alike.
+  size_t tupleLength = 0;
 
   // What happens to the values loaded through it.
   bool holdsIndices = false;
   bool holdsLoopBounds = false;
   bool holdsBits = false;
   bool holdsWideBits = false;
+  bool holdsShiftedBits = false;
   bool holdsConditions = false;
   bool holdsDotOperands = false;
   bool needsPositive = false;
@@ -41,29 +53,61 @@ struct ParameterUsage {
   // As a scalar.
   /// It goes into an offset, a loop's bounds or a comparison with an index.
   bool isIndex = false;
-  /// It is combined with floats or with loaded values.
-  bool meetsData = false;
+  /// It is combined with floats, or with what is loaded through these pointers.
+  bool meetsFloats = false;
+  ParameterSet meetsContents;
   bool isCondition = false;
   /// The kernel returns at once if it is true.
   bool skipsWork = false;
   bool isShift = false;
   bool isUnrolled = false;
+  // What it does to a scalar index, such as a program's id.
+  bool isAdded = false;
+  bool isFactor = false;
+  bool isLimit = false;
+  /// It divides one, or is the number of a loop's single steps.
+  bool isDivisor = false;
+  bool isTripCount = false;
+  /// What the indices that it keeps below itself are multiplied by.
+  ParameterSet countedSteps;
+  /// It keeps a range of indices below itself.
+  bool isExtent = false;
+  /// What it is divided by, or is walked in steps of.
+  ParameterSet cutBy;
+
   /// It is the extent of a tile.
   bool isTile = false;
   /// For a tile's extent: the sizes that its indices are kept below, and those of them that one
   /// tile has to cover, since nothing is added to its indices.
   ParameterSet bounds;
   ParameterSet covered;
+  /// For a tile's extent: the others whose multiples are added to its own.
+  ParameterSet siblings;
   /// For a stride: the extents of the tiles whose indices it multiplies.
   ParameterSet scaledTiles;
   /// A Python expression that suits its place, such as the string that it is compared with.
   std::string suggestion;
   /// The first integer that it is tested to equal.
   std::optional<int64_t> testedValue;
+
+  /// The flags that are on wherever it is read. Nothing if it never is.
+  std::optional<ParameterSet> readUnder;
+};
+
+/// What to change if a statement does not compile.
+struct StatementUsage {
+  /// The parameters whose values go into it, and those whose arrays' contents do.
+  ParameterSet values;
+  ParameterSet contents;
+  /// Those that decide whether it is reached, and whether its variables are assigned.
+  ParameterSet guards;
+  ParameterSet definers;
+  bool isAssertion = false;
 };
 
 struct KernelUsage {
   std::vector<ParameterUsage> parameters;
+  std::map<Span, StatementUsage> statements;
   std::array<bool, 3> usesAxis{};
   /// The most axes that a subscript such as `[:, None]` gives a tile.
   size_t tileRank = 1;

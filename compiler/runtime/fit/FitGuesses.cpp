@@ -125,7 +125,10 @@ bool traceGrid(DryRun &run, Grid grid, Footprint &all) {
     ++next;
   if (next == total)
     return true;
+  // Where one axis is split by division, the furthest program may be any of the last few.
   std::set<Grid> corners;
+  for (int64_t back = 1; back <= std::min<int64_t>(total, 4); ++back)
+    corners.insert(cpu::programAt(total - back, grid));
   for (int corner = 0; corner < 8; ++corner)
     corners.insert(
         {corner & 1 ? grid[0] - 1 : 0, corner & 2 ? grid[1] - 1 : 0, corner & 4 ? grid[2] - 1 : 0});
@@ -156,15 +159,15 @@ void fit(typed::KernelOp kernel, Launch &launch,
          const std::vector<std::optional<Number>> &scalarValues) {
   std::vector<Argument *> arguments;
   std::vector<uint64_t> bits;
+  Argument descriptorField{.value = ScalarArgument()};
   for (auto [i, name] :
        llvm::enumerate(kernel.getParameterNames().getAsValueRange<mlir::StringAttr>())) {
     auto found =
         llvm::find_if(launch.arguments, [&](const Argument &given) { return given.name == name; });
     std::optional<DType> dtype = typed::dtypeOf(kernel.getBody()->getArgument(i).getType());
-    if (found == launch.arguments.end() ||
-        (dtype && (i >= scalarValues.size() || !scalarValues[i])))
+    if (dtype ? i >= scalarValues.size() || !scalarValues[i] : found == launch.arguments.end())
       return;
-    arguments.push_back(&*found);
+    arguments.push_back(found == launch.arguments.end() ? &descriptorField : &*found);
     bits.push_back(dtype ? elementBits(*dtype, *scalarValues[i]) : cpu::virtualAddress(i));
   }
   checkGrid(*launch.grid);

@@ -1,0 +1,185 @@
+#include "compiler/frontend/guess/Search.h"
+
+#include "compiler/dialects/typed/Typed.h"
+#include "compiler/support/Format.h"
+
+namespace tilescope::frontend::guess {
+namespace {
+
+/// A kernel with an error of its own uses them all up, on every edit.
+constexpr int maxTypings = 24;
+
+Guesser guesserFor(const Search &search, const Variant &variant) {
+  std::vector<std::optional<ArgumentValue>> given;
+  for (const triton::JitParameter &parameter : search.function.parameters) {
+    const Argument *argument = findArgument(search.partial, parameter.name());
+    given.push_back(argument ? std::optional(argument->value) : std::nullopt);
+  }
+  return {search.function, search.usage, given, variant};
+}
+
+void addGuess(Launch &launch, const std::string &name, const ArgumentValue &value, size_t items) {
+  const auto *scalar = std::get_if<ScalarArgument>(&value);
+  if (items > 0 && std::holds_alternative<ArrayArgument>(value)) {
+    for (size_t item = 0; item < items; ++item)
+      launch.arguments.push_back({format("{0}.{1}", name, item), value});
+  } else if (items > 0 && scalar && scalar->value) {
+    std::string item =
+        std::visit([](auto number) { return std::to_string(number); }, *scalar->value);
+    launch.arguments.push_back({name, ConstantArgument{format("({0},)*{1}", item, items)}});
+  } else {
+    launch.arguments.push_back({name, value});
+  }
+}
+
+Launch launchFor(const Search &search, const Variant &variant) {
+  Guesser guesser = guesserFor(search, variant);
+  Launch launch = search.partial;
+  for (auto [i, parameter] : llvm::enumerate(search.function.parameters))
+    if (!findArgument(search.partial, parameter.name()))
+      addGuess(launch, std::string(parameter.name()), guesser.value(i),
+               search.usage.parameters[i].tupleLength);
+  if (!launch.grid) {
+    launch.grid = guesser.grid();
+    launch.gridOrigin = ArgumentOrigin::Guess;
+  }
+  search.finish(launch);
+  return launch;
+}
+
+class Climber {
+public:
+  explicit Climber(const Search &search) : search(search) { tryOut({}); }
+
+  Launch finish() {
+    while (!best->writes &&
+           llvm::any_of(moves(), [&](const Variant &next) { return tryOut(next); })) {
+    }
+    return best->launch;
+  }
+
+private:
+  struct Trial {
+    Variant variant;
+    Launch launch;
+    std::optional<Diagnostic> error;
+    bool writes = false;
+    /// The expressions that were typed.
+    size_t progress = 0;
+
+    bool improvesOn(const Trial &other) const {
+      if (!error || !other.error)
+        return writes || (!error && other.error);
+      return progress > other.progress && error->span != other.error->span;
+    }
+  };
+
+  bool tryOut(const Variant &variant) {
+    if (std::ssize(tried) == maxTypings)
+      return false;
+    Trial trial{variant, launchFor(search, variant)};
+    auto isSame = [&](const Launch &earlier) {
+      return std::ranges::equal(earlier.arguments, trial.launch.arguments, {}, &Argument::value,
+                                &Argument::value);
+    };
+    if (llvm::any_of(tried, isSame))
+      return false;
+    tried.push_back(trial.launch);
+    TypedKernel typed = search.type(trial.launch);
+    trial.progress = typed.expressions.size();
+    if (typed.module)
+      typed.module->walk([&](mlir::Operation *op) {
+        trial.writes |= llvm::isa<typed::StoreOp, typed::AtomicOp, typed::AtomicCasOp>(op);
+      });
+    else
+      trial.error = *std::ranges::find(typed.diagnostics, Severity::Error, &Diagnostic::severity);
+    if (best && !trial.improvesOn(*best))
+      return false;
+    best = std::move(trial);
+    return true;
+  }
+
+  /// The innermost statement at the error, or else at a call that led to it.
+  const StatementUsage *statementAt(const Diagnostic &error) const {
+    std::vector<Span> places{error.span};
+    for (const RelatedNote &note : error.notes)
+      places.push_back(note.span);
+    for (const Span &place : places)
+      for (const auto &[span, statement] : llvm::reverse(search.usage.statements))
+        if (span.contains(place))
+          return &statement;
+    return nullptr;
+  }
+
+  bool isNone(size_t i) const {
+    const Argument *argument = findArgument(best->launch, search.function.parameters[i].name());
+    return argument && argument->value == ArgumentValue(ConstantArgument{"None"});
+  }
+
+  /// The first choices of all the parameters come before the second choice of any.
+  void vary(const ParameterSet &parameters, std::vector<Variant> &variants) const {
+    Guesser guesser = guesserFor(search, best->variant);
+    std::map<std::pair<size_t, size_t>, ArgumentValue> changes;
+    for (unsigned i : parameters.set_bits())
+      if (!findArgument(search.partial, search.function.parameters[i].name()))
+        for (auto [rank, value] : llvm::enumerate(guesser.alternatives(i)))
+          changes.emplace(std::pair(rank, i), value);
+    for (const auto &[key, value] : changes)
+      variants.emplace_back(best->variant).overrides[key.second] = value;
+  }
+
+  std::vector<Variant> moves() const {
+    std::vector<Variant> variants;
+    if (!best->error) {
+      ParameterSet guards;
+      for (const auto &[span, statement] : search.usage.statements)
+        guards |= statement.guards;
+      vary(guards, variants);
+      return variants;
+    }
+    const StatementUsage *statement = statementAt(*best->error);
+    if (!statement)
+      return {};
+    ParameterSet scalars = statement->values, arrays = statement->contents;
+    for (unsigned i : statement->values.set_bits())
+      if (search.usage.parameters[i].isPointer)
+        arrays |= ParameterSet(scalars.size()).set(i);
+    scalars.reset(arrays);
+
+    if (best->error->rule == rules::unsupported ||
+        llvm::any_of(arrays.set_bits(), [&](unsigned i) { return isNone(i); }) ||
+        llvm::any_of(scalars.set_bits(), [&](unsigned i) { return isNone(i); }))
+      vary(statement->guards, variants);
+    if (best->error->rule == rules::unsupported)
+      return variants;
+    vary(statement->definers, variants);
+    if (arrays.any()) {
+      for (DType dtype : {DType::Fp32, DType::Fp16, DType::Bf16})
+        variants.emplace_back(best->variant).floats = dtype;
+      variants.emplace_back(best->variant).integers = true;
+    }
+    vary(scalars | arrays, variants);
+    if (statement->isAssertion)
+      vary(statement->guards, variants);
+    return variants;
+  }
+
+  const Search &search;
+  std::vector<Launch> tried;
+  std::optional<Trial> best;
+};
+
+} // namespace
+
+const Argument *findArgument(const Launch &launch, std::string_view name) {
+  auto found = llvm::find_if(launch.arguments, [&](const Argument &given) {
+    return llvm::StringRef(given.name).split('.').first == llvm::StringRef(name);
+  });
+  return found == launch.arguments.end() ? nullptr : &*found;
+}
+
+Launch Search::run() const { return Climber(*this).finish(); }
+
+Launch Search::firstGuess() const { return launchFor(*this, {}); }
+
+} // namespace tilescope::frontend::guess
