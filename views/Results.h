@@ -35,9 +35,30 @@ enum class Mark { None, Upcast, Narrowing };
 enum class Severity { Error, Warning, Note };
 enum class Origin { User, LaunchFile, LaunchSite, Declaration, Guess };
 
+/// A range of another file than the document. The default one is no place at all.
+struct Elsewhere {
+  QString path;
+  Span span;
+
+  bool valid() const { return !path.isEmpty() && span.valid(); }
+};
+
 struct RelatedNote {
   QString message;
   Span span;
+  Elsewhere at;
+};
+
+struct TextEdit {
+  Span span;
+  QString text;
+};
+
+struct Fix {
+  QString title;
+  /// The kernel's results stay the same, bit for bit.
+  bool isIdentical = false;
+  QList<TextEdit> edits;
 };
 
 struct Finding {
@@ -49,6 +70,12 @@ struct Finding {
   QString to;
   Mark mark = Mark::None;
   QList<RelatedNote> notes;
+  /// For a finding in an imported helper. `span` is then the call that leads there.
+  Elsewhere at;
+  QList<RelatedNote> why;
+  QString cost;
+  std::optional<Fix> fix;
+  std::optional<TextEdit> silence;
 };
 
 struct Argument {
@@ -59,6 +86,8 @@ struct Argument {
   QString error;
   /// The grid, `num_warps` or `num_stages`, and not a parameter of the kernel.
   bool isOption = false;
+  /// A named size, which other values depend on.
+  bool isSize = false;
 };
 
 struct TypedSpan {
@@ -100,6 +129,8 @@ struct Analysis {
   QList<Finding> findings;
   Types types;
   std::optional<AstNode> ast;
+  /// Every implicit conversion, as a note with no rule. Only some of them are findings.
+  QList<Finding> conversions;
 };
 
 struct StageLink {
@@ -112,6 +143,9 @@ struct Stage {
   QString name;
   QString text;
   QList<StageLink> links;
+  /// In a comparison with an earlier version: the lines that only one of the two has.
+  QList<int> added;
+  QList<int> removed;
 };
 
 /// How any job ended.

@@ -25,6 +25,11 @@ QString glyph(Mark mark) {
   return mark == Mark::Upcast ? "▲" : "▼";
 }
 
+QString fixText(const Fix &fix) {
+  return fix.title + (fix.title.endsWith('.') ? " " : ". ") +
+         (fix.isIdentical ? "Results stay bit-identical." : "Results change.");
+}
+
 QString tone(Mark mark) { return mark == Mark::Upcast ? "upcast" : "narrowing"; }
 
 QString tone(Severity severity) {
@@ -54,6 +59,14 @@ QString durationText(double microseconds) {
   if (microseconds >= 1e3)
     return QString::number(microseconds / 1e3, 'f', 3) + " ms";
   return QString::number(microseconds, 'f', microseconds < 100 ? 2 : 1) + " µs";
+}
+
+QString errorText(double relative) {
+  if (relative == 0)
+    return "exact";
+  if (relative >= 0.01 && relative < 10)
+    return QString::number(relative * 100, 'f', relative < 0.1 ? 1 : 0) + '%';
+  return QString::number(relative, 'e', 1).replace("e-0", "e-").replace("e+0", "e+");
 }
 
 QString firstProblem(const QList<Finding> &findings) {

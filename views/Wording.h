@@ -14,6 +14,8 @@ QString typeText(const TypedSpan &typed);
 /// `u16 → i32`, or nothing for a finding that is not about a conversion.
 QString conversionText(const Finding &finding);
 QString glyph(Mark mark);
+/// What a fix does, and whether it changes the results.
+QString fixText(const Fix &fix);
 
 /// The name that both the colour and the icon have in the theme.
 QString tone(Mark mark);
@@ -24,6 +26,8 @@ QString tone(const Finding &finding);
 QString counted(qint64 count, const QString &noun);
 QString bytesText(qint64 bytes);
 QString durationText(double microseconds);
+/// `3.1e-4`, `12%`, `exact`
+QString errorText(double relative);
 
 /// The first error, or else the first warning, with its line. Empty if there is neither.
 QString firstProblem(const QList<Finding> &findings);

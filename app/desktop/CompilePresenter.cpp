@@ -1,10 +1,7 @@
 #include "app/desktop/CompilePresenter.h"
 
 #include "views/Wording.h"
-
-#include <QTabBar>
-
-#include <set>
+#include "views/frame/QuickPick.h"
 
 namespace tilescope::desktop {
 namespace {
@@ -27,27 +24,16 @@ QString describe(const CompileResult &result, qint64 milliseconds) {
   return text;
 }
 
-void countMarks(const StagePane &stage) {
-  auto count = [&](QToolButton *button, Mark mark, CodeView::LineMark lineMark) {
-    qsizetype lines = stage.view->linesMarked(lineMark).size();
-    button->setText(glyph(mark) + ' ' + QString::number(lines));
-    button->setVisible(lines > 0);
-  };
-  count(stage.upcasts, Mark::Upcast, CodeView::LineMark::Upcast);
-  count(stage.narrowings, Mark::Narrowing, CodeView::LineMark::Narrowing);
-}
-
 } // namespace
 
-CompilePresenter::CompilePresenter(CompileSession &session, Panes &panes, LaunchBar &bar,
-                                   StatusBar &status)
-    : session(session), panes(panes), bar(bar), status(status), linker(panes) {
+CompilePresenter::CompilePresenter(CompileSession &session, Panes &panes, Linker &linker,
+                                   LaunchBar &bar, StatusBar &status)
+    : session(session), panes(panes), bar(bar), status(status), linker(linker) {
   connect(&session, &CompileSession::subjectChanged, this, &CompilePresenter::clearPanes);
   connect(&session, &CompileSession::started, this, [this] {
     reached.clear();
     this->status.setCompiling(true);
   });
-  connect(&session, &CompileSession::inputChanged, this, [this] { taskFindings.clear(); });
   connect(&session, &CompileSession::analysed, this, &CompilePresenter::showAnalysis);
   connect(&session, &CompileSession::staged, this, &CompilePresenter::showStage);
   connect(&session, &CompileSession::finished, this, &CompilePresenter::showResult);
@@ -61,6 +47,31 @@ CompilePresenter::CompilePresenter(CompileSession &session, Panes &panes, Launch
   connect(&bar, &LaunchBar::launchChosen, &session, &CompileSession::selectLaunch);
   connect(&bar, &LaunchBar::targetChosen, &session, &CompileSession::selectTarget);
   connect(status.cancel, &QAction::triggered, &session, &CompileSession::cancel);
+  connect(bar.narrow, &QAction::toggled, &session, &CompileSession::selectNarrowing);
+  for (const StagePane &stage : panes.stages)
+    connect(stage.pane->toggleViewAction(), &QAction::toggled, this,
+            &CompilePresenter::requestOpenStages);
+}
+
+void CompilePresenter::requestOpenStages() {
+  QStringList open;
+  for (const StagePane &stage : panes.stages)
+    if (!stage.neighbour.isEmpty() && stage.pane->toggleViewAction()->isChecked())
+      open << stage.name;
+  session.selectStages(open);
+}
+
+void CompilePresenter::pickKernel(const Theme &theme) {
+  QList<QuickPick::Item> items;
+  for (const Kernel &kernel : latest.kernels)
+    items.append(
+        {kernel.name,
+         (kernel.isHelper ? "helper, line " : "line ") + QString::number(kernel.span.begin.line),
+         [this, kernel] {
+           linker.edit({kernel.span.begin, kernel.span.begin});
+           chooseKernel(kernel.name);
+         }});
+  new QuickPick(theme, bar.window(), "Go to a kernel", items);
 }
 
 void CompilePresenter::clearPanes() {
@@ -70,13 +81,11 @@ void CompilePresenter::clearPanes() {
   for (const StagePane &stage : panes.stages) {
     stage.view->setStage({}, 0);
     stage.pane->header()->remark()->set(stage.remark);
-    countMarks(stage);
+    stage.showCounts();
   }
   panes.editor->setTypes({});
   panes.arguments->arguments()->setArguments({});
   setPlaceholders({});
-  compileFindings.clear();
-  showFindings();
   analysedVersion = 0;
   revealsKernel = true;
 }
@@ -88,7 +97,8 @@ void CompilePresenter::setPlaceholders(const QString &text) {
 }
 
 void CompilePresenter::chooseKernel(const QString &name) {
-  if (name != latest.kernel)
+  isChosenByName = name != latest.kernel;
+  if (isChosenByName)
     session.selectKernel(name);
   else
     revealKernel();
@@ -121,17 +131,18 @@ void CompilePresenter::revealKernel() {
 
 void CompilePresenter::showAnalysis(const Analysis &analysis) {
   bool wasTyped = analysedVersion != 0 && analysedVersion != panes.editor->version();
+  // Another launch is chosen to see what it converts, which may be anywhere in a stage.
+  revealsConversion =
+      !wasTyped && analysis.launch != latest.launch && !analysis.conversions.isEmpty();
   latest = analysis;
   analysedVersion = panes.editor->version();
-  compileFindings = analysis.findings;
   bar.setAnalysis(analysis);
-  showFindings();
   showArguments();
   panes.editor->setTypes(analysis.types, !analysis.ok);
 
   if (analysis.ok || (analysis.ast && !hasGoodAst)) {
-    panes.ast->setTree(analysis.ast, analysis.findings, analysedVersion);
-    if (!hasGoodAst)
+    panes.ast->setTree(analysis.ast, analysis.conversions + analysis.findings, analysedVersion);
+    if (!hasGoodAst || revealsConversion)
       panes.ast->revealStart();
     linker.refresh(*panes.ast);
     hasGoodAst = analysis.ok;
@@ -142,8 +153,9 @@ void CompilePresenter::showAnalysis(const Analysis &analysis) {
   if (!analysis.ok)
     dimStagesNotReached();
 
-  if (std::exchange(revealsKernel, false))
+  if (std::exchange(revealsKernel, false) && (isChosenByName || panes.editor->isAtStart()))
     revealKernel();
+  isChosenByName = false;
   if (wasTyped)
     chooseKernelAtCaret();
 }
@@ -171,11 +183,11 @@ void CompilePresenter::showStage(const Stage &stage) {
   reached << stage.name;
   bool isFirst = pane->view->length() == 0;
   pane->view->setStage(stage, analysedVersion);
-  if (isFirst)
+  if (isFirst || revealsConversion)
     pane->view->revealStart();
   linker.refresh(*pane->view);
   pane->pane->header()->remark()->set(pane->remark);
-  countMarks(*pane);
+  pane->showCounts();
 }
 
 void CompilePresenter::dimStagesNotReached() {
@@ -191,12 +203,12 @@ void CompilePresenter::showResult(const CompileResult &result, qint64 millisecon
   status.setCompiling(false);
   if (analysedVersion != panes.editor->version()) {
     // The server died before it had analysed this text.
-    compileFindings.clear();
     panes.editor->setTypes({}, true);
     panes.ast->setDimmed(true);
   }
-  compileFindings += result.findings;
-  showFindings();
+  QList<Finding> compileFindings = result.findings;
+  if (analysedVersion == panes.editor->version())
+    compileFindings = latest.findings + compileFindings;
   dimStagesNotReached();
 
   bool hasErrors = std::ranges::count(compileFindings, Severity::Error, &Finding::severity) > 0;
@@ -208,25 +220,6 @@ void CompilePresenter::showResult(const CompileResult &result, qint64 millisecon
     status.compileStatus->set("There is no kernel in the text.");
   else
     status.compileStatus->set(describe(result, milliseconds), "ok");
-}
-
-void CompilePresenter::setTaskFindings(const QList<Finding> &findings) {
-  taskFindings = findings;
-  if (analysedVersion == panes.editor->version())
-    showFindings();
-}
-
-void CompilePresenter::showFindings() {
-  QList<Finding> all;
-  std::set<std::pair<Span, QString>> seen;
-  for (const Finding &finding : compileFindings + taskFindings)
-    if (seen.insert({finding.span, finding.message}).second)
-      all << finding;
-  panes.editor->setFindings(all);
-  panes.findings->setFindings(all);
-  panes.findings->setPlaceholder(latest.ok ? "No errors, and no implicit conversions." : "");
-  panes.tabs->setTabText(int(Tab::Findings),
-                         all.isEmpty() ? "Findings" : QString("Findings (%1)").arg(all.size()));
 }
 
 } // namespace tilescope::desktop

@@ -77,10 +77,28 @@ QComboBox *LaunchBar::addChoice(const QString &name, const QString &toolTip, int
   return box;
 }
 
+QAction *LaunchBar::addSwitch(const QString &text, const QString &shortText,
+                              const QString &toolTip) {
+  auto *action = new QAction(text, this);
+  action->setCheckable(true);
+  QAction *sign = addAction(shortText, action, &QAction::toggle);
+  sign->setToolTip(views::plainToolTip(toolTip));
+  sign->setVisible(false);
+  widgetForAction(sign)->setObjectName("switch");
+  connect(action, &QAction::toggled, sign, &QAction::setVisible);
+  return action;
+}
+
 void LaunchBar::addButtons(const views::Theme &theme) {
   auto *space = new QWidget;
   space->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
   addWidget(space);
+  narrow = addSwitch("Remove Needless &Upcasts", "narrowed",
+                     "The compiler removes the upcasts that provably change no result, which "
+                     "Triton does not. Click to turn this off.");
+  pin = addSwitch("&Pin This Version", "pinned",
+                  "The panes show what has changed since the pin. Click to drop it (Ctrl+P).");
+  pin->setShortcut(Qt::CTRL | Qt::Key_P);
   setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   setIconSize({16, 16});
 
@@ -130,9 +148,18 @@ void LaunchBar::setMachine(const views::Machine &machine) {
   if (!machine.whyNoGpu.isEmpty())
     devices->setToolTip(views::plainToolTip("There is no GPU: " + machine.whyNoGpu));
   followDevice();
+  emit machineChanged();
 }
 
 views::Device LaunchBar::device() const { return known.devices.value(devices->currentIndex()); }
+
+views::RuleSet LaunchBar::ruleSet() const { return known.rules.value(rules->currentIndex()); }
+
+void LaunchBar::openChoice(const QString &name) {
+  auto *box = findChild<QComboBox *>(name);
+  box->setFocus();
+  box->showPopup();
+}
 
 void LaunchBar::followDevice() {
   if (!device().isGpu() || device().arch == archs->currentText())

@@ -21,6 +21,9 @@ public:
   void setMachine(const views::Machine &machine);
   const views::Machine &machine() const { return known; }
   views::Device device() const;
+  views::RuleSet ruleSet() const;
+  /// Opens the list of `kernel`, `launch`, `rules`, `arch` or `device`.
+  void openChoice(const QString &name);
 
   QAction *run;
   QAction *time;
@@ -28,15 +31,20 @@ public:
   QAction *exportPtx;
   /// Holds the two above.
   QAction *exportMenu;
+  /// Switches, which the bar shows only while they are on.
+  QAction *narrow;
+  QAction *pin;
 
 signals:
   void kernelChosen(const QString &kernel);
   void launchChosen(const QString &launch);
   void targetChosen(const QString &rules, const QString &arch);
+  void machineChanged();
 
 private:
   QComboBox *addChoice(const QString &name, const QString &toolTip, int letters);
   void addButtons(const views::Theme &theme);
+  QAction *addSwitch(const QString &text, const QString &shortText, const QString &toolTip);
   void followDevice();
   void announceTarget();
 

@@ -14,16 +14,24 @@ Linker::Linker(Panes &panes) : panes(panes), linked{panes.editor, panes.ast} {
     linked << stage.view;
     listen(stage.view, &CodeView::picked);
   }
-  connect(panes.findings, &FindingsView::picked, this, [this](const Span &span) {
-    if (span.valid())
-      pick(nullptr, {span});
-  });
-  connect(panes.findings, &FindingsView::opened, this, [&panes](const Span &span) {
-    if (!span.valid())
-      return;
-    panes.editor->goTo(span);
-    panes.editor->setFocus();
-  });
+  for (ReportView *report : {panes.rules, panes.precision, panes.dtypes}) {
+    connect(report, &ReportView::picked, this, &Linker::show);
+    connect(report, &ReportView::opened, this, &Linker::edit);
+  }
+}
+
+void Linker::show(const Span &span) {
+  if (span.valid())
+    pick(nullptr, {span});
+}
+
+void Linker::edit(const Span &span) {
+  if (!span.valid())
+    return;
+  show(span);
+  panes.editor->goTo(span);
+  panes.editor->activateWindow();
+  panes.editor->setFocus();
 }
 
 void Linker::pick(const LinkedView *origin, const QList<Span> &spans) {

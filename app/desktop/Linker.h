@@ -11,6 +11,10 @@ public:
 
   /// Marks the last click in a view that has new content.
   void refresh(views::LinkedView &view);
+  /// Marks a place of the editor's text in every pane.
+  void show(const views::Span &span);
+  /// The same, and puts the caret and the keyboard there.
+  void edit(const views::Span &span);
 
 private:
   void pick(const views::LinkedView *origin, const QList<views::Span> &spans);

@@ -21,49 +21,47 @@ void setUpLook(views::Theme &theme, const QSettings &settings) {
 
 MainWindow::MainWindow(const QString &tilec, QSettings &settings, views::Theme &theme)
     : theme(theme), panes(*this, theme), bar(new LaunchBar(theme)), status(new StatusBar(theme)),
-      document(*panes.editor), compiler(tilec, [this] { return document.source(); }), runner(tilec),
-      settings(settings), compilePresenter(compiler, panes, *bar, *status),
-      runPresenter(runner, compiler, compilePresenter, panes, *bar, *status) {
+      documents(*panes.editor), compiler(tilec, [this] { return documents.source(); }),
+      runner(tilec), linker(panes), files(documents, panes, theme, settings),
+      findings(compiler, documents, panes, linker, *status),
+      compilePresenter(compiler, panes, linker, *bar, *status),
+      runPresenter(runner, compiler, findings, panes, *bar, *status),
+      studies(compiler, runner, panes, *bar, *status), pin(compiler, runner, panes, *bar, *status),
+      settings(settings) {
   addToolBar(bar);
   setStatusBar(status);
   restoreSettings();
   addMenus(*this);
-  followDocument();
+  followDocuments();
   connect(panes.editor, &QsciScintilla::cursorPositionChanged, status,
           [this](int line, int index) { status->setCaret(line + 1, index + 1); });
   panes.editor->setFocus();
 }
 
-void MainWindow::followDocument() {
-  connect(&document, &Document::replaced, &compiler, &CompileSession::documentReplaced);
-  connect(&document, &Document::replaced, panes.banner, &QWidget::hide);
-  connect(&document, &Document::moved, &compiler, &CompileSession::documentMoved);
-  connect(&document, &Document::failed, panes.banner, &views::Banner::tell);
-  connect(&document, &Document::replaced, this, &MainWindow::showName);
-  connect(&document, &Document::moved, this, &MainWindow::showName);
-  connect(panes.editor, &QsciScintilla::modificationChanged, this, &MainWindow::showName);
+void MainWindow::followDocuments() {
+  connect(&documents, &Documents::switched, &compiler, &CompileSession::documentShown);
+  connect(&documents, &Documents::closed, &compiler, &CompileSession::documentClosed);
+  connect(&documents, &Documents::moved, &compiler, &CompileSession::documentMoved);
+  connect(&documents, &Documents::launchesChanged, &compiler, &CompileSession::recompile);
+  // Another program may have changed an imported file meanwhile.
+  connect(qApp, &QGuiApplication::applicationStateChanged, &compiler,
+          [this](Qt::ApplicationState state) {
+            if (state == Qt::ApplicationActive)
+              compiler.recompile();
+          });
 }
 
-void MainWindow::showName() {
-  bool isModified = panes.editor->isModified();
-  setWindowTitle(document.name() + "[*] — Tilescope");
-  setWindowModified(isModified);
-  panes.editorHeader->setTitle(document.name() + (isModified ? " •" : ""));
-  panes.editorHeader->remark()->set(document.path().isEmpty() ? "not saved"
-                                                              : QFileInfo(document.path()).path());
-}
-
-void MainWindow::start(const QString &path) {
-  if (QString last = settings.value("file").toString(); path.isEmpty() && QFile::exists(last))
-    document.open(last);
-  else if (!path.isEmpty())
-    document.open(path);
-  if (!document.path().isEmpty())
-    return;
-
-  QString problem = panes.banner->message();
-  Example first = examples().value(0);
-  document.openUntitled(first.fileName, first.text);
+void MainWindow::start(const QStringList &paths) {
+  if (paths.isEmpty())
+    files.restore();
+  QString problem;
+  for (const QString &path : paths)
+    if (!documents.open(path))
+      problem = panes.banner->message();
+  if (documents.all().isEmpty()) {
+    Example first = examples().value(0);
+    documents.openUntitled(first.fileName, first.text);
+  }
   if (!problem.isEmpty())
     panes.banner->tell(problem);
 }
@@ -78,15 +76,15 @@ void MainWindow::restoreSettings() {
 }
 
 void MainWindow::closeEvent(QCloseEvent *event) {
-  event->setAccepted(document.mayClose());
+  event->setAccepted(documents.mayCloseAll());
   if (!event->isAccepted())
     return;
   settings.setValue("geometry", saveGeometry());
-  settings.setValue("panes", saveState());
+  settings.setValue("panes", panes.state());
   settings.setValue("theme", theme.name());
   settings.setValue("codeSize", theme.codeSize());
   settings.setValue("wrap", panes.editor->wrapMode() != QsciScintilla::WrapNone);
-  settings.setValue("file", document.path());
+  files.remember();
 }
 
 } // namespace tilescope::desktop

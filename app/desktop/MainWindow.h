@@ -1,7 +1,10 @@
 #pragma once
 
+#include "app/desktop/CompilePresenter.h"
+#include "app/desktop/PinPresenter.h"
 #include "app/desktop/RunPresenter.h"
-#include "app/desktop/files/Document.h"
+#include "app/desktop/StudiesPresenter.h"
+#include "app/desktop/files/FilesPresenter.h"
 
 #include <QMainWindow>
 
@@ -17,8 +20,8 @@ public:
   /// `tilec` is the path of the server's program.
   MainWindow(const QString &tilec, QSettings &settings, views::Theme &theme);
 
-  /// Opens `path`. Failing that: the file of last time, or else the first example.
-  void start(const QString &path);
+  /// Opens `paths`. If there are none: the files of last time, or else the first example.
+  void start(const QStringList &paths);
   /// Nothing is waiting to be compiled, and neither server is at work.
   bool isIdle() const { return compiler.isIdle() && runner.isIdle(); }
 
@@ -26,21 +29,25 @@ public:
   Panes panes;
   LaunchBar *bar;
   StatusBar *status;
-  Document document;
+  Documents documents;
   CompileSession compiler;
   RunSession runner;
+  Linker linker;
+  FilesPresenter files;
+  FindingsPresenter findings;
+  CompilePresenter compilePresenter;
+  RunPresenter runPresenter;
+  StudiesPresenter studies;
+  PinPresenter pin;
 
 protected:
   void closeEvent(QCloseEvent *event) override;
 
 private:
-  void followDocument();
-  void showName();
+  void followDocuments();
   void restoreSettings();
 
   QSettings &settings;
-  CompilePresenter compilePresenter;
-  RunPresenter runPresenter;
 };
 
 /// Gives the application its style, and the theme of last time or the one that suits the desktop.

@@ -2,11 +2,14 @@
 
 #include "app/desktop/MainWindow.h"
 #include "app/desktop/files/Examples.h"
+#include "views/frame/QuickPick.h"
 
 #include <QActionGroup>
 #include <QApplication>
+#include <QInputDialog>
 #include <QMenuBar>
 #include <QMessageBox>
+#include <QTabBar>
 
 namespace tilescope::desktop {
 namespace {
@@ -22,11 +25,24 @@ QAction *add(QMenu *menu, const QString &text, const QKeySequence &keys,
 }
 
 void fillFileMenu(QMenu *menu, MainWindow &window) {
-  Document &document = window.document;
-  add(menu, "&New", QKeySequence::New, [&] { document.openUntitled("untitled.py", {}); });
-  add(menu, "&Open…", QKeySequence::Open, [&] { document.chooseAndOpen(); });
-  add(menu, "&Save", QKeySequence::Save, [&] { document.save(); });
-  add(menu, "Save &As…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, [&] { document.saveAs(); });
+  Documents &documents = window.documents;
+  add(menu, "&New", QKeySequence::New, [&] { documents.openUntitled("untitled.py", {}); });
+  add(menu, "&Open…", QKeySequence::Open, [&] { documents.chooseAndOpen(); });
+  window.files.keepRecentFilesIn(menu->addMenu("Open &Recent"));
+  add(menu, "&Save", QKeySequence::Save, [&] { documents.save(); });
+  add(menu, "Save &As…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, [&] { documents.saveAs(); });
+  add(menu, "&Close", Qt::CTRL | Qt::Key_W, [&] { documents.close(documents.currentIndex()); });
+  menu->addSeparator();
+  auto turn = [&documents](int by) {
+    int count = int(documents.all().size());
+    documents.show((documents.currentIndex() + count + by) % count);
+  };
+  add(menu, "Ne&xt Tab", {}, [turn] {
+    turn(1);
+  })->setShortcuts({Qt::CTRL | Qt::Key_PageDown, Qt::CTRL | Qt::Key_Tab});
+  add(menu, "&Previous Tab", {}, [turn] {
+    turn(-1);
+  })->setShortcuts({Qt::CTRL | Qt::Key_PageUp, Qt::CTRL | Qt::SHIFT | Qt::Key_Tab});
   menu->addSeparator();
   add(menu, "&Quit", Qt::CTRL | Qt::Key_Q, [&] { window.close(); });
 }
@@ -82,10 +98,47 @@ void addLookActions(QMenu *menu, views::Theme &theme) {
       [&] { theme.setCodeSize(views::Theme::defaultCodeSize); });
 }
 
+void fillGoMenu(QMenu *menu, MainWindow &window) {
+  Panes &panes = window.panes;
+  add(menu, "&Kernel…", Qt::CTRL | Qt::Key_K,
+      [&] { window.compilePresenter.pickKernel(window.theme); });
+  add(menu, "&Line…", Qt::CTRL | Qt::Key_G, [&] {
+    bool isChosen = false;
+    int line = QInputDialog::getInt(&window, "Go to Line", "Line", panes.editor->caretLine(), 1,
+                                    panes.editor->lines(), 1, &isChosen);
+    if (isChosen)
+      window.linker.edit({{line, 1}, {line, 1}});
+  });
+  menu->addSeparator();
+  add(menu, "&Source", Qt::ALT | Qt::Key_1, [&] {
+    window.activateWindow();
+    panes.editor->setFocus();
+  });
+  int key = Qt::Key_2;
+  for (views::Pane *pane : {panes.astPane, panes.stage("typed").pane, panes.stage("ttgir").pane,
+                            panes.stage("ptx").pane, panes.argumentsPane})
+    add(menu, pane->windowTitle(), Qt::ALT | Qt::Key(key++), [pane] { pane->activate(); });
+  for (auto [tab, view] : {std::pair<Tab, QWidget *>(Tab::Findings, panes.findings),
+                           {Tab::Results, panes.results},
+                           {Tab::Timing, panes.timing}})
+    add(menu, panes.tabs->tabText(int(tab)), Qt::ALT | Qt::Key(key++), [&panes, tab, view] {
+      panes.showTab(tab);
+      view->setFocus();
+    });
+}
+
 void fillViewMenu(QMenu *menu, MainWindow &window) {
   Panes &panes = window.panes;
-  for (views::Pane *pane : panes.docks())
+  fillGoMenu(menu->addMenu("Go &To"), window);
+  menu->addSeparator();
+  for (views::Pane *pane : panes.docks()) {
     menu->addAction(pane->toggleViewAction());
+    QObject::connect(pane->toggleViewAction(), &QAction::triggered, pane, [pane](bool isOpen) {
+      if (isOpen)
+        pane->activate();
+    });
+  }
+  add(menu, "&Enlarge or Restore Pane", Qt::CTRL | Qt::Key_M, [&] { panes.toggleEnlarged(); });
   add(menu, "&Reset Panes", {}, [&] { panes.arrange(); });
   menu->addSeparator();
   addLookActions(menu, window.theme);
@@ -97,14 +150,68 @@ void fillViewMenu(QMenu *menu, MainWindow &window) {
   wrap->setChecked(isWrapped());
 }
 
-void fillExamplesMenu(QMenu *menu, Document &document) {
+void fillAnalyzeMenu(QMenu *menu, MainWindow &window) {
+  using views::Step;
+  add(menu, "&Next Finding", Qt::Key_F8, [&] { window.findings.goToNext(Step::Next); });
+  add(menu, "Pre&vious Finding", Qt::SHIFT | Qt::Key_F8,
+      [&] { window.findings.goToNext(Step::Previous); });
+  add(menu, "&Fix Finding", Qt::CTRL | Qt::Key_Period, [&] { window.findings.fix(); });
+  add(menu, "&Silence Finding", Qt::CTRL | Qt::Key_Comma, [&] { window.findings.silence(); });
+  menu->addSeparator();
+  add(menu, "Pro&be Precision", Qt::Key_F7, [&] { window.studies.probePrecision(); });
+  add(menu, "Sweep &Dtypes", Qt::SHIFT | Qt::Key_F7, [&] { window.studies.sweepDtypes(); });
+  QMenu *others = menu->addMenu("Compare &Rules With");
+  QObject::connect(others, &QMenu::aboutToShow, others, [others, &window] {
+    others->clear();
+    for (const views::RuleSet &rules : window.bar->machine().rules)
+      if (rules.id != window.bar->ruleSet().id)
+        add(others, rules.name, {}, [&window, rules] { window.studies.compareRulesWith(rules); });
+  });
+  menu->addSeparator();
+  menu->addActions({window.bar->narrow, window.bar->pin});
+}
+
+void fillRunMenu(QMenu *menu, MainWindow &window) {
+  LaunchBar *bar = window.bar;
+  menu->addActions({bar->run, bar->time, bar->exportMenu, window.status->cancel});
+  menu->addSeparator();
+  add(menu, "Choose &Launch", Qt::CTRL | Qt::SHIFT | Qt::Key_K,
+      [bar] { bar->openChoice("launch"); });
+  add(menu, "Choose R&ules", {}, [bar] { bar->openChoice("rules"); });
+  add(menu, "Choose &Architecture", {}, [bar] { bar->openChoice("arch"); });
+  add(menu, "Choose &Device", {}, [bar] { bar->openChoice("device"); });
+}
+
+void collectCommands(const QWidget &menu, const QString &path,
+                     QList<views::QuickPick::Item> &items) {
+  for (QAction *action : menu.actions()) {
+    QString title = path + action->iconText();
+    if (QMenu *inner = action->menu()) {
+      emit inner->aboutToShow();
+      collectCommands(*inner, title + " › ", items);
+    } else if (action->isEnabled() && !action->isSeparator()) {
+      items.append({title, action->shortcut().toString(QKeySequence::NativeText),
+                    [command = QPointer(action)] {
+                      if (command)
+                        command->trigger();
+                    }});
+    }
+  }
+}
+
+void fillExamplesMenu(QMenu *menu, Documents &documents) {
   for (const Example &example : examples())
-    add(menu, QString(example.title).replace("&", "&&"), {}, [&document, example] {
-      document.openUntitled(example.fileName, example.text);
+    add(menu, QString(example.title).replace("&", "&&"), {}, [&documents, example] {
+      documents.openUntitled(example.fileName, example.text);
     })->setObjectName(example.fileName);
 }
 
-void fillHelpMenu(QMenu *menu, QWidget &window) {
+void fillHelpMenu(QMenu *menu, MainWindow &window) {
+  add(menu, "Find a &Command…", Qt::CTRL | Qt::SHIFT | Qt::Key_P, [&] {
+    QList<views::QuickPick::Item> items;
+    collectCommands(*window.menuBar(), {}, items);
+    new views::QuickPick(window.theme, &window, "Find a command", items);
+  });
   add(menu, "&Reading the Window", QKeySequence::HelpContents, [&] {
     QMessageBox::about(
         &window, "Reading the Window",
@@ -130,9 +237,9 @@ void addMenus(MainWindow &window) {
   fillFileMenu(bar->addMenu("&File"), window);
   fillEditMenu(bar->addMenu("&Edit"), window.panes);
   fillViewMenu(bar->addMenu("&View"), window);
-  bar->addMenu("&Run")->addActions(
-      {window.bar->run, window.bar->time, window.bar->exportMenu, window.status->cancel});
-  fillExamplesMenu(bar->addMenu("E&xamples"), window.document);
+  fillAnalyzeMenu(bar->addMenu("&Analyze"), window);
+  fillRunMenu(bar->addMenu("&Run"), window);
+  fillExamplesMenu(bar->addMenu("E&xamples"), window.documents);
   fillHelpMenu(bar->addMenu("&Help"), window);
 }
 

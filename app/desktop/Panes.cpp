@@ -4,6 +4,7 @@
 
 #include <QApplication>
 #include <QMainWindow>
+#include <QSplitter>
 #include <QStackedWidget>
 #include <QTabBar>
 
@@ -12,19 +13,22 @@ namespace tilescope::desktop {
 using namespace views;
 
 Panes::Panes(QMainWindow &window, const Theme &theme)
-    : editor(new SourceEditor(theme)), editorHeader(new PaneHeader(theme, {})),
+    : editor(new SourceEditor(theme)), fileTabs(new QTabBar), peek(new Peek(theme)),
       editorFindBar(new FindBar(theme, editor, editor)), banner(new Banner(theme)),
       ast(new AstView(theme)), astPane(new Pane(theme, "astPane", "AST", ast)),
       arguments(new ArgumentsView(theme)),
       argumentsPane(new Pane(theme, "argumentsPane", "Arguments", arguments)),
       findings(new FindingsView(theme)), results(new ResultsView(theme)),
-      timing(new TimingView(theme)), tabs(new QTabBar), window(window), theme(theme) {
+      timing(new TimingView(theme)), rules(new ReportView(theme)), precision(new ReportView(theme)),
+      dtypes(new ReportView(theme)), tabs(new QTabBar), window(window), theme(theme) {
   makeEditor();
   astPane->makeSearchable(ast);
-  QString ours = "Tilescope's back end, not Triton's";
-  addStage("typed", "Typed IR", IrSyntax::Mlir, {});
-  addStage("ttgir", "TTGIR", IrSyntax::Mlir, ours);
-  addStage("ptx", "PTX", IrSyntax::Ptx, ours);
+  addStage("typed", "Typed IR", IrSyntax::Mlir);
+  addStage("ttir", "TTIR", IrSyntax::Mlir, "typed");
+  addStage("ttgir", "TTGIR", IrSyntax::Mlir);
+  addStage("llvm", "LLVM IR", IrSyntax::Llvm, "ttgir");
+  addStage("ptx", "PTX", IrSyntax::Ptx);
+  addStage("sass", "SASS", IrSyntax::Sass, "ptx");
   makeReports();
 
   QToolButton *reset = iconButton(theme, "reset", "Drop your value for this argument (Delete)");
@@ -35,7 +39,22 @@ Panes::Panes(QMainWindow &window, const Theme &theme)
 
 void Panes::makeEditor() {
   FindBar *bar = editorFindBar;
-  window.setCentralWidget(stacked({editorHeader, banner, editor, bar}));
+  auto *editorHeader = new PaneHeader(theme, {});
+  fileTabs->setObjectName("fileTabs");
+  fileTabs->setDrawBase(false);
+  fileTabs->setMovable(true);
+  fileTabs->setExpanding(false);
+  fileTabs->setElideMode(Qt::ElideMiddle);
+  fileTabs->setFocusPolicy(Qt::NoFocus);
+  editorHeader->replaceTitle(fileTabs);
+  auto *splitter = new QSplitter(Qt::Vertical);
+  splitter->setHandleWidth(3);
+  splitter->setChildrenCollapsible(false);
+  splitter->addWidget(stacked({editorHeader, banner, editor, bar}));
+  splitter->addWidget(peek);
+  splitter->setSizes({1000, 1000});
+  window.setCentralWidget(splitter);
+  QObject::connect(editor, &CodeView::escaped, peek, &QWidget::hide);
   QToolButton *find = iconButton(theme, "search", "Find (Ctrl+F) and replace (Ctrl+H)");
   editorHeader->addButton(find);
   QObject::connect(find, &QToolButton::clicked, bar, [bar] { bar->open(FindBar::Mode::Replace); });
@@ -45,32 +64,67 @@ void Panes::makeEditor() {
 }
 
 void Panes::addStage(const QString &name, const QString &title, IrSyntax syntax,
-                     const QString &remark) {
+                     const QString &neighbour) {
   auto *view = new StageView(theme, syntax);
   view->setObjectName(name);
   auto *pane = new Pane(theme, name + "Pane", title, view);
   pane->makeSearchable(view);
   QObject::connect(view, &CodeView::escaped, pane->findChild<FindBar *>(), &FindBar::dismiss);
-  auto counter = [&](Mark mark) {
+  auto counter = [&](const QString &mark, const std::function<void()> &goToNext) {
     auto *button = new QToolButton;
     button->setObjectName("markCount");
-    button->setProperty("mark", tone(mark));
-    button->setToolTip("Go to the next " + tone(mark));
+    button->setProperty("mark", mark);
+    button->setToolTip("Go to the next " + mark);
     button->setFocusPolicy(Qt::NoFocus);
-    QObject::connect(button, &QToolButton::clicked, view, [view, mark] { view->goToNext(mark); });
+    QObject::connect(button, &QToolButton::clicked, view, goToNext);
     pane->header()->addButton(button);
     return button;
   };
-  QToolButton *narrowings = counter(Mark::Narrowing);
-  stages.append({name, view, pane, remark, counter(Mark::Upcast), narrowings});
+  QToolButton *narrowings = counter("narrowing", [view] { view->goToNext(Mark::Narrowing); });
+  QToolButton *upcasts = counter("upcast", [view] { view->goToNext(Mark::Upcast); });
+  QToolButton *changes = counter("change", [view] { view->goToNextChange(); });
+  stages.append({name, view, pane, name == "typed" ? "" : "Tilescope's back end, not Triton's",
+                 upcasts, narrowings, changes, neighbour});
+}
+
+void StagePane::showCounts() const {
+  for (auto [button, mark] : {std::pair(upcasts, Mark::Upcast), {narrowings, Mark::Narrowing}}) {
+    auto lines = std::ranges::count(view->stage().links, mark, &StageLink::mark);
+    button->setText(glyph(mark) + ' ' + QString::number(lines));
+    button->setVisible(lines > 0);
+  }
+  changes->setText(view->changesText());
+  changes->setVisible(!changes->text().isEmpty());
+}
+
+const StagePane &Panes::stage(const QString &name) const {
+  return *std::ranges::find(stages, name, &StagePane::name);
 }
 
 void Panes::makeReports() {
   auto *pages = new QStackedWidget;
-  for (auto [title, page] : std::initializer_list<std::pair<const char *, QWidget *>>{
-           {"Findings", findings}, {"Results", results}, {"Timing", timing}}) {
+  for (auto [title, page] :
+       std::initializer_list<std::pair<const char *, QWidget *>>{{"Findings", findings},
+                                                                 {"Results", results},
+                                                                 {"Timing", timing},
+                                                                 {"Rules", rules},
+                                                                 {"Precision", precision},
+                                                                 {"Dtypes", dtypes}}) {
     tabs->addTab(title);
     pages->addWidget(page);
+  }
+  for (int tab = int(Tab::Rules); tab < tabs->count(); ++tab) {
+    QToolButton *close = iconButton(theme, "close", "Close (the Analyze menu brings it back)");
+    close->setFixedSize(18, 18);
+    tabs->setTabButton(tab, QTabBar::RightSide, close);
+    tabs->setTabVisible(tab, false);
+    close->hide();
+    QObject::connect(close, &QToolButton::clicked, tabs, [this, tab, close] {
+      if (tabs->currentIndex() == tab)
+        tabs->setCurrentIndex(int(Tab::Findings));
+      tabs->setTabVisible(tab, false);
+      close->hide();
+    });
   }
   tabs->setDrawBase(false);
   tabs->setUsesScrollButtons(false);
@@ -80,13 +134,17 @@ void Panes::makeReports() {
 }
 
 QList<Pane *> Panes::docks() const {
-  return {astPane, stages[0].pane, stages[1].pane, stages[2].pane, argumentsPane, reportsPane};
+  QList<Pane *> all{astPane};
+  for (const StagePane &stage : stages)
+    all << stage.pane;
+  return all << argumentsPane << reportsPane;
 }
 
 void Panes::arrange() {
-  Pane *typed = stages[0].pane;
-  Pane *ttgir = stages[1].pane;
-  Pane *ptx = stages[2].pane;
+  Pane *typed = stage("typed").pane;
+  Pane *ttgir = stage("ttgir").pane;
+  Pane *ptx = stage("ptx").pane;
+  beforeEnlarging.clear();
   for (Pane *pane : docks()) {
     pane->setFloating(false);
     window.removeDockWidget(pane);
@@ -99,6 +157,11 @@ void Panes::arrange() {
   window.splitDockWidget(argumentsPane, reportsPane, Qt::Horizontal);
   for (Pane *pane : docks())
     pane->show();
+  for (const StagePane &extra : stages)
+    if (!extra.neighbour.isEmpty()) {
+      window.tabifyDockWidget(stage(extra.neighbour).pane, extra.pane);
+      extra.pane->hide();
+    }
 
   auto wide = [this](int percent) { return window.width() * percent / 100; };
   auto high = [this](int percent) { return window.height() * percent / 100; };
@@ -108,9 +171,42 @@ void Panes::arrange() {
 }
 
 void Panes::showTab(Tab tab) {
+  tabs->setTabVisible(int(tab), true);
+  if (QWidget *close = tabs->tabButton(int(tab), QTabBar::RightSide))
+    close->show();
   tabs->setCurrentIndex(int(tab));
   reportsPane->show();
   reportsPane->raise();
+}
+
+bool Panes::isInView(Tab tab) const {
+  return reportsPane->isVisible() && tabs->currentIndex() == int(tab);
+}
+
+void Panes::toggleEnlarged() {
+  if (!beforeEnlarging.isEmpty()) {
+    window.restoreState(std::exchange(beforeEnlarging, {}));
+    return;
+  }
+  beforeEnlarging = window.saveState();
+  QWidget *focus = QApplication::focusWidget();
+  Pane *kept = nullptr;
+  for (Pane *pane : docks())
+    if (pane->isAncestorOf(focus))
+      kept = pane;
+    else
+      pane->hide();
+  if (!kept)
+    return;
+  Qt::DockWidgetArea area = window.dockWidgetArea(kept);
+  if (area == Qt::LeftDockWidgetArea || area == Qt::RightDockWidgetArea)
+    window.resizeDocks({kept}, {window.width() * 62 / 100}, Qt::Horizontal);
+  else
+    window.resizeDocks({kept}, {window.height() * 55 / 100}, Qt::Vertical);
+}
+
+QByteArray Panes::state() const {
+  return beforeEnlarging.isEmpty() ? window.saveState() : beforeEnlarging;
 }
 
 FindBar *Panes::focusedFindBar() const {

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "views/code/SourceEditor.h"
+#include "views/code/Peek.h"
 #include "views/code/StageView.h"
 #include "views/frame/Pane.h"
+#include "views/reports/ReportView.h"
 #include "views/reports/ResultsView.h"
 #include "views/reports/TimingView.h"
 #include "views/tables/Arguments.h"
@@ -23,9 +24,16 @@ struct StagePane {
   /// How many lines have each mark. A click goes to the next.
   QToolButton *upcasts;
   QToolButton *narrowings;
+  /// How it differs from the pinned version.
+  QToolButton *changes;
+  /// The stage that it opens behind, if it is not one of the first screen.
+  QString neighbour;
+
+  void showCounts() const;
 };
 
-enum class Tab { Findings, Results, Timing };
+/// Those after Timing are hidden until they are asked for.
+enum class Tab { Findings, Results, Timing, Rules, Precision, Dtypes };
 
 /// Makes the views and docks them in the window, which owns them.
 class Panes {
@@ -35,12 +43,19 @@ public:
   /// The arrangement of the first start, scaled to the window.
   void arrange();
   QList<views::Pane *> docks() const;
+  const StagePane &stage(const QString &name) const;
   void showTab(Tab tab);
+  bool isInView(Tab tab) const;
+  /// Gives the pane that has the focus the room of all the others, or gives it back.
+  void toggleEnlarged();
+  /// The arrangement, with no pane enlarged.
+  QByteArray state() const;
   /// The find bar of the pane that has the focus, or else the editor's.
   views::FindBar *focusedFindBar() const;
 
   views::SourceEditor *editor;
-  views::PaneHeader *editorHeader;
+  QTabBar *fileTabs;
+  views::Peek *peek;
   views::FindBar *editorFindBar;
   views::Banner *banner;
   views::AstView *ast;
@@ -51,17 +66,21 @@ public:
   views::FindingsView *findings;
   views::ResultsView *results;
   views::TimingView *timing;
+  views::ReportView *rules;
+  views::ReportView *precision;
+  views::ReportView *dtypes;
   QTabBar *tabs;
+  views::Pane *reportsPane = nullptr;
 
 private:
   void makeEditor();
   void addStage(const QString &name, const QString &title, views::IrSyntax syntax,
-                const QString &remark);
+                const QString &neighbour = {});
   void makeReports();
 
   QMainWindow &window;
   const views::Theme &theme;
-  views::Pane *reportsPane = nullptr;
+  QByteArray beforeEnlarging;
 };
 
 } // namespace tilescope::desktop

@@ -9,7 +9,7 @@ namespace tilescope::desktop {
 using namespace views;
 
 RunPresenter::RunPresenter(RunSession &session, const CompileSession &compiler,
-                           CompilePresenter &findings, Panes &panes, LaunchBar &bar,
+                           FindingsPresenter &findings, Panes &panes, LaunchBar &bar,
                            StatusBar &status)
     : session(session), compiler(compiler), findings(findings), panes(panes), bar(bar),
       status(status) {
@@ -73,8 +73,8 @@ QString RunPresenter::whyNoGpuTime() const {
   QString reason = bar.machine().devices.first().isGpu()
                        ? "There is no GPU time, since the device is the CPU interpreter. Choose a "
                          "GPU as the device."
-                       : "There is no GPU time, since there is no GPU:\n" + bar.machine().whyNoGpu;
-  return reason + "\n\nRun works on the CPU interpreter, whose speed says nothing about a GPU's.";
+                       : "There is no GPU time: " + bar.machine().whyNoGpu + '.';
+  return reason + "\n\nThe interpreter's speed says nothing about a GPU's.";
 }
 
 void RunPresenter::clearReports() {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "app/desktop/CompilePresenter.h"
+#include "app/desktop/FindingsPresenter.h"
+#include "app/desktop/LaunchBar.h"
 #include "app/desktop/sessions/RunSession.h"
 
 namespace tilescope::desktop {
@@ -8,7 +9,7 @@ namespace tilescope::desktop {
 /// Run, Time and Export, from their buttons to their tabs.
 class RunPresenter : public QObject {
 public:
-  RunPresenter(RunSession &session, const CompileSession &compiler, CompilePresenter &findings,
+  RunPresenter(RunSession &session, const CompileSession &compiler, FindingsPresenter &findings,
                Panes &panes, LaunchBar &bar, StatusBar &status);
 
 private:
@@ -27,7 +28,7 @@ private:
 
   RunSession &session;
   const CompileSession &compiler;
-  CompilePresenter &findings;
+  FindingsPresenter &findings;
   Panes &panes;
   LaunchBar &bar;
   StatusBar &status;

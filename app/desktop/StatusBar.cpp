@@ -8,8 +8,8 @@ namespace tilescope::desktop {
 
 StatusBar::StatusBar(const views::Theme &theme)
     : compileStatus(new views::StatusLine(theme)), taskStatus(new views::StatusLine(theme)),
-      cancel(new QAction("&Cancel", this)), progress(new QWidget),
-      caret(views::plainLabel("muted")) {
+      pinStatus(new views::StatusLine(theme)), cancel(new QAction("&Cancel", this)),
+      progress(new QWidget), caret(views::plainLabel("muted")) {
   cancel->setShortcut(Qt::SHIFT | Qt::Key_F5);
   auto *bar = new QProgressBar;
   bar->setRange(0, 0);
@@ -28,6 +28,7 @@ StatusBar::StatusBar(const views::Theme &theme)
   setSizeGripEnabled(false);
   setContentsMargins(6, 0, 8, 0);
   addPermanentWidget(compileStatus, 1);
+  addPermanentWidget(pinStatus);
   addPermanentWidget(taskStatus);
   addPermanentWidget(progress);
   addPermanentWidget(caret);

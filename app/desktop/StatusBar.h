@@ -20,10 +20,14 @@ public:
   void setTask(const QString &description);
   /// It is over, and `outcome` stays until the next one.
   void endTask(const QString &outcome = {}, const QString &icon = {});
+  /// Says something in the place of the last outcome.
+  void tell(const QString &message, const QString &icon = {}) { taskStatus->set(message, icon); }
   void setCaret(int line, int column);
 
   views::StatusLine *compileStatus;
   views::StatusLine *taskStatus;
+  /// How the kernel compares with the pinned version.
+  views::StatusLine *pinStatus;
   QAction *cancel;
 
 private:

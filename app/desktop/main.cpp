@@ -14,10 +14,8 @@ int main(int argc, char **argv) {
   parser.setApplicationDescription("Type a tile kernel, see every stage, and run it.");
   parser.addHelpOption();
   parser.addVersionOption();
-  parser.addPositionalArgument("FILE", "The source file to open.", "[FILE]");
+  parser.addPositionalArgument("FILE", "The source files to open.", "[FILE...]");
   parser.process(application);
-  if (parser.positionalArguments().size() > 1)
-    parser.showHelp(2);
 
   QSettings settings("tilescope", "tilescope");
   tilescope::views::Theme theme;
@@ -25,6 +23,6 @@ int main(int argc, char **argv) {
   tilescope::desktop::MainWindow window(QApplication::applicationDirPath() + "/tilec", settings,
                                         theme);
   window.show();
-  window.start(parser.positionalArguments().value(0));
+  window.start(parser.positionalArguments());
   return QApplication::exec();
 }

@@ -3,6 +3,16 @@
 #include <QJsonArray>
 
 namespace tilescope::protocol {
+namespace {
+
+QJsonObject parametersOf(const Job &job, int number, const QJsonObject &extra) {
+  QJsonObject parameters = toJson(job, number);
+  for (auto entry = extra.begin(); entry != extra.end(); ++entry)
+    parameters[entry.key()] = *entry;
+  return parameters;
+}
+
+} // namespace
 
 Client::Client(const QString &program) : process(program) {
   connect(&process, &ServerProcess::notified, this, &Client::hear);
@@ -37,10 +47,7 @@ void Client::startJob(const QString &method, const Job &job, const QJsonObject &
                       OnReply onReply) {
   synchronise(job.source);
   latestJob = ++jobCount;
-  QJsonObject parameters = toJson(job, latestJob);
-  for (auto entry = extra.begin(); entry != extra.end(); ++entry)
-    parameters[entry.key()] = *entry;
-  ask(method, parameters,
+  ask(method, parametersOf(job, latestJob, extra),
       [this, number = latestJob, onReply = std::move(onReply)](const Reply &reply) {
         if (number == latestJob)
           onReply(reply);
@@ -52,9 +59,9 @@ void Client::ask(const QString &method, const QJsonObject &parameters, OnReply o
   process.request("tilescope/" + method, parameters, std::move(onReply));
 }
 
-void Client::ask(const QString &method, const Job &job, OnReply onReply) {
+void Client::ask(const QString &method, const Job &job, const QJsonObject &extra, OnReply onReply) {
   synchronise(job.source);
-  ask(method, toJson(job, ++jobCount), std::move(onReply));
+  ask(method, parametersOf(job, ++jobCount, extra), std::move(onReply));
 }
 
 void Client::hear(const QString &method, const QJsonObject &parameters) {

@@ -21,7 +21,7 @@ public:
 
   /// A request that no later job makes stale.
   void ask(const QString &method, const QJsonObject &parameters, OnReply onReply);
-  void ask(const QString &method, const Job &job, OnReply onReply);
+  void ask(const QString &method, const Job &job, const QJsonObject &extra, OnReply onReply);
 
   ServerProcess &server() { return process; }
   const ServerProcess &server() const { return process; }

@@ -15,6 +15,11 @@ auto readList(const QJsonValue &json, Read read) {
   return items;
 }
 
+template <typename Read>
+auto readIfThere(const QJsonValue &json, Read read) {
+  return json.isObject() ? std::optional(read(json)) : std::nullopt;
+}
+
 /// The enumerator in the place that `json` has among `names`, or else the first.
 template <typename Enum>
 Enum readEnum(const QJsonValue &json, const QStringList &names) {
@@ -40,8 +45,21 @@ Mark readMark(const QJsonValue &json) {
   return readEnum<Mark>(json, names);
 }
 
+Elsewhere readElsewhere(const QJsonValue &json) {
+  return {json["path"].toString(), readSpan(json["span"])};
+}
+
 RelatedNote readNote(const QJsonValue &json) {
-  return {json["message"].toString(), readSpan(json["span"])};
+  return {json["message"].toString(), readSpan(json["span"]), readElsewhere(json["at"])};
+}
+
+TextEdit readTextEdit(const QJsonValue &json) {
+  return {readSpan(json["span"]), json["text"].toString()};
+}
+
+Fix readFix(const QJsonValue &json) {
+  return {json["title"].toString(), json["identical"].toBool(),
+          readList(json["edits"], readTextEdit)};
 }
 
 Finding readFinding(const QJsonValue &json) {
@@ -52,7 +70,12 @@ Finding readFinding(const QJsonValue &json) {
           json["from"].toString(),
           json["to"].toString(),
           readMark(json["mark"]),
-          readList(json["notes"], readNote)};
+          readList(json["notes"], readNote),
+          readElsewhere(json["at"]),
+          readList(json["why"], readNote),
+          json["cost"].toString(),
+          readIfThere(json["fix"], readFix),
+          readIfThere(json["silence"], readTextEdit)};
 }
 
 Argument readArgument(const QJsonValue &json) {
@@ -95,10 +118,24 @@ ArraySummary readArray(const QJsonValue &json) {
           json["mean"].toString(),  json["nans"].toInteger(), json["infs"].toInteger()};
 }
 
-Outcome readOutcome(const Reply &reply) {
-  if (!reply.failure.isEmpty())
-    return {false, {{Severity::Error, "server", reply.failure}}};
-  return {reply.result["status"] == "ok", readList(reply.result["findings"], readFinding)};
+Difference readDifference(const QJsonValue &json) {
+  return {readSpan(json["span"]), readName(json), json["kind"].toString(), json["a"].toString(),
+          json["b"].toString()};
+}
+
+ProbedLine readProbedLine(const QJsonValue &json) {
+  return {readSpan(json["span"]),
+          readName(json),
+          json["dtype"].toString(),
+          json["error"].toDouble(),
+          readOptional<double>(json["own"]),
+          json["event"].toString(),
+          json["detail"].toString()};
+}
+
+SweepColumn readSweepColumn(const QJsonValue &json) {
+  return {readOutcome({json.toObject()}), json["dtype"].toString(),
+          readList(json["variables"], readTyped)};
 }
 
 QJsonObject toJson(const QMap<QString, QString> &texts) {
@@ -116,7 +153,8 @@ QJsonObject toJson(const Job &job, int number) {
     edits << QJsonObject{{"kernel", edit.kernel},
                          {"launch", edit.launch},
                          {"args", toJson(edit.arguments)},
-                         {"options", toJson(edit.options)}};
+                         {"options", toJson(edit.options)},
+                         {"sizes", toJson(edit.sizes)}};
   QJsonObject json{
       {"job", number},
       {"textDocument", QJsonObject{{"uri", job.source.uri}, {"version", job.source.version}}},
@@ -127,6 +165,8 @@ QJsonObject toJson(const Job &job, int number) {
         std::pair("rules", chosen.rules), std::pair("arch", chosen.arch)})
     if (!value.isEmpty())
       json[key] = value;
+  json["narrow"] = chosen.narrows;
+  json["stages"] = QJsonArray::fromStringList(chosen.stages);
   return json;
 }
 
@@ -141,12 +181,20 @@ Analysis readAnalysis(const QJsonObject &json) {
                     {readList(json["parameters"], readTyped),
                      readList(json["variables"], readTyped),
                      readList(json["expressions"], readTyped)}};
+  for (Argument size : readList(json["sizes"], readArgument)) {
+    size.isSize = true;
+    analysis.arguments << size;
+  }
   for (Argument option : readList(json["options"], readArgument)) {
     option.isOption = true;
     analysis.arguments << option;
   }
-  if (json["ast"].isObject())
-    analysis.ast = readAst(json["ast"]);
+  analysis.ast = readIfThere(json["ast"], readAst);
+  for (Finding conversion : readList(json["conversions"], readFinding)) {
+    conversion.severity = Severity::Note;
+    conversion.message = "The source does not spell this conversion.";
+    analysis.conversions << conversion;
+  }
   return analysis;
 }
 
@@ -161,6 +209,12 @@ Machine readMachine(const Reply &reply) {
 }
 
 QStringList readValues(const Reply &reply) { return readList(reply.result["values"], readText); }
+
+Outcome readOutcome(const Reply &reply) {
+  if (!reply.failure.isEmpty())
+    return {false, {{Severity::Error, "server", reply.failure}}};
+  return {reply.result["status"] == "ok", readList(reply.result["findings"], readFinding)};
+}
 
 Outcome readSaved(const Reply &reply) {
   Outcome outcome = readOutcome(reply);
@@ -193,6 +247,20 @@ TimeResult readTimeResult(const Reply &reply) {
 
 ExportResult readExportResult(const Reply &reply) {
   return {readOutcome(reply), readList(reply.result["files"], readText)};
+}
+
+RulesComparison readRulesComparison(const Reply &reply) {
+  return {readOutcome(reply), readList(reply.result["differences"], readDifference)};
+}
+
+Probe readProbe(const Reply &reply) {
+  const QJsonObject &json = reply.result;
+  return {readOutcome(reply), readList(json["lines"], readProbedLine), readSpan(json["guilty"]),
+          json["summary"].toString()};
+}
+
+Sweep readSweep(const Reply &reply) {
+  return {readOutcome(reply), readList(reply.result["columns"], readSweepColumn)};
 }
 
 } // namespace tilescope::protocol

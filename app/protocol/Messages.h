@@ -3,7 +3,7 @@
 // The JSON of docs/protocol.md, to and from plain data.
 
 #include "app/protocol/ServerProcess.h"
-#include "views/Results.h"
+#include "views/reports/Studies.h"
 
 #include <QMap>
 
@@ -21,6 +21,7 @@ struct Edit {
   QString launch;
   QMap<QString, QString> arguments;
   QMap<QString, QString> options;
+  QMap<QString, QString> sizes;
 
   friend bool operator==(const Edit &, const Edit &) = default;
 };
@@ -31,6 +32,10 @@ struct Selection {
   QString launch;
   QString rules;
   QString arch;
+  /// The compiler removes the upcasts that change no result.
+  bool narrows = false;
+  /// The stages that are wanted besides the usual ones.
+  QStringList stages;
 };
 
 struct Job {
@@ -47,10 +52,14 @@ views::Machine readMachine(const Reply &reply);
 QStringList readValues(const Reply &reply);
 
 // A failed request reads as a result with one error.
+views::Outcome readOutcome(const Reply &reply);
 views::Outcome readSaved(const Reply &reply);
 views::CompileResult readCompileResult(const Reply &reply);
 views::RunResult readRunResult(const Reply &reply);
 views::TimeResult readTimeResult(const Reply &reply);
 views::ExportResult readExportResult(const Reply &reply);
+views::RulesComparison readRulesComparison(const Reply &reply);
+views::Probe readProbe(const Reply &reply);
+views::Sweep readSweep(const Reply &reply);
 
 } // namespace tilescope::protocol

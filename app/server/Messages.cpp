@@ -1,5 +1,6 @@
 #include "app/server/Messages.h"
 
+#include "app/server/Conversions.h"
 #include "compiler/diagnosis/Diagnosis.h"
 #include "compiler/support/Format.h"
 #include "compiler/syntax/Outline.h"
@@ -206,6 +207,7 @@ json::Object analysisToJson(const Choice &choice, const Compilation *compilation
   analysis["parameters"] = typesToJson(compilation->typed().parameters, document);
   analysis["variables"] = typesToJson(compilation->typed().variables, document);
   analysis["expressions"] = typesToJson(compilation->typed().expressions, document);
+  analysis["conversions"] = conversionsToJson(*compilation, document);
   setAst(analysis, *compilation);
   return analysis;
 }

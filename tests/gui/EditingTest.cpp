@@ -30,7 +30,7 @@ TEST_F(Editing, ReplaceAllIsOneUndoStep) {
   type("offsets\t");
   type("at\n");
   EXPECT_EQ(editor().text().count("offsets"), 4);
-  window->findChild<QAbstractButton *>("replaceAll")->click();
+  panes().editorFindBar->findChild<QAbstractButton *>("replaceAll")->click();
   EXPECT_EQ(editor().text(), QString(scaleScript).replace("offsets", "at"));
   editor().undo();
   EXPECT_EQ(editor().text().count("offsets"), 4);
@@ -55,25 +55,28 @@ TEST_F(Editing, SavingKeepsLineEndsAndTheByteOrderMark) {
   EXPECT_FALSE(window->isWindowModified());
 }
 
-TEST_F(Editing, UnsavedTextIsNeverReplacedWithoutAsking) {
+TEST_F(Editing, UnsavedTextIsNeverDroppedWithoutAsking) {
   startWith("a = 1");
   type("b");
-  answerWith(QMessageBox::Cancel);
   window->findChild<QAction *>("uint16_upcast.py")->trigger();
+  EXPECT_EQ(window->documents.name(), "uint16_upcast.py");
   answerWith(QMessageBox::Cancel);
   EXPECT_FALSE(window->close());
   EXPECT_EQ(editor().text(), "ba = 1");
 
   answerWith(QMessageBox::Save);
-  window->findChild<QAction *>("uint16_upcast.py")->trigger();
+  EXPECT_TRUE(window->documents.close(0));
   EXPECT_EQ(read("kernel.py"), "ba = 1");
-  EXPECT_EQ(window->document.name(), "uint16_upcast.py");
+  EXPECT_EQ(window->documents.name(), "uint16_upcast.py");
 
   editor().insert("c");
   answerWith(QMessageBox::Discard);
+  EXPECT_TRUE(window->documents.close(0));
+  EXPECT_EQ(editor().text(), "");
   answerWith(path("kernel.py"));
-  window->document.chooseAndOpen();
+  window->documents.chooseAndOpen();
   EXPECT_EQ(editor().text(), "ba = 1");
+  EXPECT_EQ(window->documents.all().size(), 1);
 }
 
 TEST_F(Editing, AFailedSaveKeepsTheWindowOpen) {
@@ -95,7 +98,7 @@ TEST_F(Editing, SavingOverAnotherProgramsChangeAsksFirst) {
   ASSERT_TRUE(file.open(QIODevice::Append));
   file.setFileTime(QDateTime::currentDateTime().addSecs(5), QFile::FileModificationTime);
   answerWith(QMessageBox::Cancel);
-  EXPECT_FALSE(window->document.save());
+  EXPECT_FALSE(window->documents.save());
   EXPECT_EQ(read("kernel.py"), "theirs");
 }
 
@@ -103,7 +106,7 @@ TEST_F(Editing, AFileThatCannotBeOpenedGetsAMessage) {
   start(path("missing.py"));
   EXPECT_THAT(panes().banner->message(), says("Cannot open " + path("missing.py")));
   write("kernel.cubin", QByteArray("\177ELF\0\0\1", 7));
-  EXPECT_FALSE(window->document.open(path("kernel.cubin")));
+  EXPECT_FALSE(window->documents.open(path("kernel.cubin")));
   EXPECT_THAT(panes().banner->message(), says("not text"));
 }
 

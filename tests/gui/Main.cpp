@@ -27,7 +27,8 @@ int main(int argc, char **argv) {
                                  "logicalDpi": 96, "logicalBaseDpi": 96, "dpr": 1}]})");
   screens.close();
   qputenv("QT_QPA_PLATFORM", "offscreen:configfile=" + screens.fileName().toUtf8());
-  qputenv("XDG_CONFIG_HOME", home.path().toUtf8());
+  for (const char *name : {"XDG_CONFIG_HOME", "XDG_RUNTIME_DIR"})
+    qputenv(name, home.path().toUtf8());
 
   QApplication application(argc, argv);
   qInstallMessageHandler(failOnWarning);

@@ -125,6 +125,33 @@ TEST_F(Running, AnEndlessKernelCanBeCancelledAndTheEditorStaysLive) {
   EXPECT_EQ(valueAt("21").toDouble(), 42);
 }
 
+// On the default device, which is a GPU if there is one.
+TEST_F(Running, TheWholeJobFromPastingToExporting) {
+  start();
+  press(Qt::CTRL | Qt::Key_N);
+  QApplication::clipboard()->setText(scaleScript);
+  press(Qt::CTRL | Qt::Key_V);
+  typeAfter("* 2", " + x");
+  EXPECT_EQ(notesAfter("y = x"), "fp32[256] ▲ fp16 → fp32");
+
+  click(stage("ttgir"), find(stage("ttgir"), "arith.addf"));
+  EXPECT_THAT(linesMarked(editor(), LineMark::LinkedEdge), says("y = x"));
+  click(stage("ptx"), find(stage("ptx"), "st.global"));
+  EXPECT_THAT(linesMarked(stage("typed"), LineMark::LinkedEdge), says("store"));
+
+  editArgument("BLOCK", "512");
+  EXPECT_THAT(textOf(*panes().arguments), says("grid | 2 |"));
+  clickButton(window->bar->run);
+  EXPECT_THAT(panes().results->summary(), says(window->bar->device().name));
+  EXPECT_EQ(valueAt("999").toDouble(), 2997);
+
+  answerWith(folder.path());
+  press(Qt::CTRL | Qt::Key_E);
+  settle();
+  EXPECT_TRUE(read("scale.cubin").startsWith("\177ELF"));
+  EXPECT_THAT(read("scale.json"), says("512"));
+}
+
 TEST_F(Running, RunAndTimeOnTheGpu) {
   write("kernel.py", scaleScript);
   start(path("kernel.py"));
@@ -144,7 +171,7 @@ TEST_F(Running, RunAndTimeOnTheGpu) {
 
   editor().replaceAll({"y, mask=offsets < n"}, "y");
   clickButton(window->bar->run);
-  EXPECT_THAT(panes().results->summary(), says("out of bounds"));
+  EXPECT_THAT(panes().results->summary(), says("past the end"));
 
   choose("device", "CPU");
   clickButton(window->bar->time);

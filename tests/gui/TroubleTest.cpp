@@ -26,10 +26,10 @@ protected:
 TEST_F(Trouble, AMissingTailMask) {
   startEditing(QByteArray(scaleScript).replace("y, mask=offsets < n", "y"));
   clickButton(window->bar->run);
-  for (const char *part : {"Line 11", "out of bounds", "out_ptr", "1000"})
+  for (const char *part : {"Line 11", "past the end", "out_ptr", "1000"})
     EXPECT_THAT(panes().results->summary(), says(part));
   EXPECT_THAT(linesMarked(editor(), LineMark::Error), says("tl.store"));
-  EXPECT_THAT(notesAfter("tl.store"), says("out of bounds"));
+  EXPECT_THAT(notesAfter("tl.store"), says("past the end"));
   screenshot("missing-mask");
 
   typeAfter("offsets, y", ", mask=offsets < n");
@@ -50,8 +50,8 @@ TEST_F(Trouble, AHalfTypedLine) {
   EXPECT_EQ(stage("ptx").firstVisibleLine(), 12);
   EXPECT_THAT(textOf(*panes().arguments), says("BLOCK | 256"));
   EXPECT_TRUE(panes().ast->isDimmed());
-  for (const StagePane &pane : panes().stages)
-    EXPECT_TRUE(pane.view->isDimmed());
+  for (const char *name : {"typed", "ttgir", "ptx"})
+    EXPECT_TRUE(stage(name).isDimmed());
   screenshot("half-typed");
 
   editor().insertAt("0)", 10, 18);
@@ -66,7 +66,7 @@ TEST_F(Trouble, AnUnsupportedCall) {
       QByteArray(scaleScript).replace("import triton\n", "import triton; import elsewhere\n"));
   typeAfter("* 2", "\ny = elsewhere.smooth(y)");
   EXPECT_THAT(findings(), says("unsupported"));
-  EXPECT_THAT(notesAfter("smooth(y)"), says("smooth"));
+  EXPECT_THAT(notesAfter("smooth(y)"), says("does not support"));
   EXPECT_EQ(notesAfter("y = x"), "fp32[256]");
   EXPECT_TRUE(stage("typed").isDimmed());
   clickButton(window->bar->run);

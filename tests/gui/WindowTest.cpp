@@ -4,6 +4,7 @@
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>
+#include <QMenu>
 #include <QTest>
 
 namespace tilescope::desktop {
@@ -39,12 +40,14 @@ void WindowTest::start(const QString &file) {
   window = std::make_unique<MainWindow>(tilec, settings, theme);
   for (QAbstractItemModel *model : QList<QAbstractItemModel *>{
            panes().ast->model(), panes().arguments->model(), panes().findings->model(),
-           window->findChild<QTableView *>("arrays")->model(), panes().results->values()})
+           window->findChild<QTableView *>("arrays")->model(), panes().results->values(),
+           panes().rules->table()->model(), panes().precision->table()->model(),
+           panes().dtypes->table()->model()})
     new QAbstractItemModelTester(model, QAbstractItemModelTester::FailureReportingMode::Warning,
                                  model);
   window->show();
   window->activateWindow();
-  window->start(file);
+  window->start(file.isEmpty() ? QStringList() : QStringList{file});
   waitUntil([this] { return window->isActiveWindow(); });
   settle();
 }
@@ -180,6 +183,28 @@ void WindowTest::editArgument(const QString &name, const QString &text) {
   press(Qt::Key_Backspace);
   type(text + '\n');
   settle();
+}
+
+void WindowTest::command(const QString &words) {
+  press(Qt::CTRL | Qt::SHIFT | Qt::Key_P);
+  ASSERT_TRUE(qobject_cast<QLineEdit *>(QApplication::focusWidget()));
+  type(words + '\n');
+  settle();
+}
+
+void WindowTest::chooseFromMenu(const QString &item) {
+  auto *menu = qobject_cast<QMenu *>(QApplication::activePopupWidget());
+  ASSERT_TRUE(menu);
+  const QList<QAction *> actions = menu->actions();
+  auto found = std::ranges::find(actions, item, &QAction::text);
+  ASSERT_NE(found, actions.end()) << qPrintable(item);
+  menu->setActiveAction(*found);
+  QTest::keyClick(menu, Qt::Key_Return);
+  if (!QApplication::activePopupWidget()) {
+    window->activateWindow();
+    waitUntil([this] { return window->isActiveWindow(); });
+    settle();
+  }
 }
 
 void WindowTest::clickButton(QAction *action) {

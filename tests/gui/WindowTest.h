@@ -28,6 +28,7 @@ extern const char *const scaleScript;
 
 class WindowTest : public testing::Test {
 protected:
+  void SetUp() override { settings.setValue("theme", "light"); }
   void TearDown() override;
 
   /// Starts the window as `tilescope path` would, and waits for the first compile.
@@ -64,10 +65,16 @@ protected:
   void typeAfter(const QString &anchor, const QString &text);
   void choose(const QString &box, const QString &item);
   void editArgument(const QString &name, const QString &text);
+  /// Runs the menu item that Find a Command lists first for `words`.
+  void command(const QString &words);
+  /// Chooses an item of the menu that is open.
+  void chooseFromMenu(const QString &item);
   void clickButton(QAction *action);
   /// These answer the next dialog that opens.
   void answerWith(QMessageBox::StandardButton button);
   void answerWith(const QString &path);
+  /// `answer` returns false until it is given the dialog that it waits for.
+  void answerDialog(const std::function<bool(QWidget *)> &answer);
   /// Saves a picture of the window, if `$TILESCOPE_SCREENSHOTS` names a folder.
   void screenshot(const QString &name) const;
 
@@ -78,8 +85,6 @@ protected:
   std::unique_ptr<MainWindow> window;
 
 private:
-  void answerDialog(const std::function<bool(QWidget *)> &answer);
-
   QHash<QByteArray, QByteArray> oldVariables;
   int unanswered = 0;
 };

@@ -72,6 +72,8 @@ void CodeView::applyTheme(std::initializer_list<TextStyle> styles) {
   shade(LineMark::Error, "error", 22);
   shade(LineMark::Upcast, "upcast", isReadOnly() ? 40 : 16);
   shade(LineMark::Narrowing, "narrowing", isReadOnly() ? 40 : 16);
+  shade(LineMark::Added, "added", 36);
+  shade(LineMark::Removed, "removed", 36);
   shade(LineMark::Linked, "link", 46);
   shade(LineMark::Nearby, "link", 16);
   send(SCI_MARKERDEFINE, int(LineMark::Warning), SC_MARK_EMPTY);
@@ -193,7 +195,7 @@ void CodeView::paintEvent(QPaintEvent *event) {
   QsciScintilla::paintEvent(event);
 
   // Scintilla's own image markers are blurred on a dense screen.
-  static const QString icons[] = {"error", "upcast", "narrowing", "warning"};
+  static const QString icons[] = {"error", "upcast", "narrowing", "warning", "added", "removed"};
   QPainter painter(viewport());
   auto [first, last] = visibleLines();
   for (int line = first; line <= last; ++line) {

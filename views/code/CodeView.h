@@ -15,7 +15,7 @@ class CodeView : public QsciScintilla, public Searchable, public LinkedView {
 
 public:
   /// Scintilla's marker numbers. The glyph in the margin is that of the first one on a line.
-  enum class LineMark { Error, Upcast, Narrowing, Warning, Linked, Nearby, LinkedEdge };
+  enum class LineMark { Error, Upcast, Narrowing, Warning, Added, Removed, Linked, Nearby, LinkedEdge };
 
   Matches search(const Query &query, Step step) override;
 

@@ -13,7 +13,8 @@ bool isWordPart(char c) {
 
 /// `i32`, `bf16`, `fp8e4nv`, `f16x2`, `tensor`
 bool isTypeName(QByteArrayView word) {
-  if (word == "tensor" || word == "pred" || word == "index")
+  if (word == "tensor" || word == "pred" || word == "index" || word == "ptr" ||
+      word == "float" || word == "half" || word == "bfloat" || word == "double")
     return true;
   for (QByteArrayView prefix : {"fp", "bf", "tf", "si", "ui", "i", "u", "s", "f", "b"})
     if (word.startsWith(prefix) && word.size() > prefix.size() && isDigit(word[prefix.size()]))
@@ -28,8 +29,11 @@ public:
   QByteArray run() {
     while (tokens.size() < line.size()) {
       QByteArrayView rest = line.sliced(tokens.size());
-      if (rest.startsWith("//") || (syntax == IrSyntax::Ptx && rest.startsWith(".loc\t")))
+      if (rest.startsWith("//") || (syntax == IrSyntax::Ptx && rest.startsWith(".loc\t")) ||
+          (syntax == IrSyntax::Llvm && rest[0] == ';'))
         add(rest.size(), IrToken::Comment);
+      else if (rest.startsWith("/*"))
+        add(rest.indexOf("*/") > 0 ? rest.indexOf("*/") + 2 : rest.size(), IrToken::Comment);
       else if (rest[0] == '"')
         add(rest.indexOf('"', 1) > 0 ? rest.indexOf('"', 1) + 1 : rest.size(), IrToken::String);
       else if (isWordPart(rest[0]))
@@ -58,7 +62,7 @@ private:
       return addParts(word, IrToken::Keyword);
     if (isFirstName)
       return addParts(word, IrToken::Operation);
-    add(word.size(), IrToken::Punctuation);
+    add(word.size(), syntax == IrSyntax::Sass ? IrToken::Plain : IrToken::Punctuation);
   }
 
   /// `256xi16` is a type, and `0x1F` is not.

@@ -4,7 +4,7 @@
 
 namespace tilescope::views {
 
-enum class IrSyntax { Mlir, Ptx };
+enum class IrSyntax { Mlir, Llvm, Ptx, Sass };
 
 enum class IrToken : char { Plain, Punctuation, Comment, Operation, Keyword, Type, Number, String };
 

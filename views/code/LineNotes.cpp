@@ -56,7 +56,7 @@ void LineNotes::setFindings(const QList<Finding> &findings) {
     if (!finding.span.valid() || (!isError && finding.mark == Mark::None))
       continue;
     Chip chip{isError ? finding.message.simplified()
-                      : glyph(finding.mark) + ' ' + conversionText(finding),
+                      : (glyph(finding.mark) + ' ' + conversionText(finding)).trimmed(),
               tone(finding)};
     QList<Chip> &chips = notes[finding.span.begin.line].findings;
     if (std::ranges::find(chips, chip.text, &Chip::text) == chips.end())
@@ -65,6 +65,7 @@ void LineNotes::setFindings(const QList<Finding> &findings) {
 }
 
 void LineNotes::edited(int line, bool atLineStart, int linesAdded) {
+  measures.clear();
   int firstMoved = atLineStart && linesAdded != 0 ? line : line + 1;
   if (firstMoved > line && notes.contains(line))
     notes[line].edited = true;
@@ -81,6 +82,8 @@ void LineNotes::edited(int line, bool atLineStart, int linesAdded) {
 }
 
 QList<Chip> LineNotes::chips(int line) const {
+  if (measures.contains(line))
+    return {measures[line]};
   Note note = notes.value(line);
   bool hasError = std::ranges::find(note.findings, "error", &Chip::tone) != note.findings.end();
   if (!note.types.text.isEmpty() && !hasError)
@@ -103,7 +106,6 @@ void paintChips(QPainter &painter, const Theme &theme, QList<Chip> chips, const 
     int wanted = std::min(chipsWidth(metrics, chips), row.width() * 2 / 5);
     left = std::min(left, std::max(row.right() - wanted, keepClear + fadeWidth));
     if (left < lineEnd + gap) {
-
       QLinearGradient fade(left - fadeWidth, 0, left - gap, 0);
       QColor base = theme.color("base");
       fade.setColorAt(1, base);
@@ -119,7 +121,7 @@ void paintChips(QPainter &painter, const Theme &theme, QList<Chip> chips, const 
   for (const Chip &chip : chips) {
     QString text =
         metrics.elidedText(chip.text, Qt::ElideRight, row.right() - left - 2 * padding - gap);
-    if (text != chip.text && text.size() < 5)
+    if (text != chip.text && text.size() < (chip.important ? 5 : 24))
       return;
     QRect box(left, row.top() + 1, metrics.horizontalAdvance(text) + 2 * padding, row.height() - 2);
     painter.setPen(Qt::NoPen);

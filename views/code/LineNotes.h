@@ -24,6 +24,8 @@ public:
   /// their last types, faded, unless they have been edited since.
   void setTypes(const Types &types, bool isPartial = false);
   void setFindings(const QList<Finding> &findings);
+  /// They stand in place of the types, and go with the next edit.
+  void setMeasures(const QMap<int, Chip> &byLine) { measures = byLine; }
 
   /// Follows an edit that starts on `line`.
   void edited(int line, bool atLineStart, int linesAdded);
@@ -37,6 +39,7 @@ private:
     bool edited = false;
   };
   QMap<int, Note> notes;
+  QMap<int, Chip> measures;
 };
 
 /// The width that `chips` take when nothing is left out.

@@ -6,6 +6,8 @@
 #include <Qsci/qscicommandset.h>
 #include <Qsci/qscilexerpython.h>
 
+#include <map>
+
 namespace tilescope::views {
 namespace {
 
@@ -22,13 +24,7 @@ constexpr const char *typeNames =
 } // namespace
 
 PythonEditor::PythonEditor(const Theme &theme) : CodeView(theme) {
-  send(SCI_SETLEXER, SCLEX_PYTHON);
-  SendScintilla(SCI_SETKEYWORDS, uintptr_t(0), keywords);
-  SendScintilla(SCI_SETKEYWORDS, uintptr_t(1), typeNames);
-  setTabWidth(4);
-  setIndentationWidth(4);
-  setTabIndents(true);
-  setBackspaceUnindents(true);
+  setUpDocument();
   send(SCI_SETINDENTATIONGUIDES, SC_IV_LOOKBOTH);
   setBraceMatching(SloppyBraceMatch);
   setCaretLineVisible(true);
@@ -38,6 +34,17 @@ PythonEditor::PythonEditor(const Theme &theme) : CodeView(theme) {
       ->find(QsciCommand::Redo)
       ->setAlternateKey((Qt::CTRL | Qt::SHIFT | Qt::Key_Z).toCombined());
   theme.keepStyled(this, [this] { restyle(); });
+}
+
+void PythonEditor::setUpDocument() {
+  setUtf8(true);
+  send(SCI_SETLEXER, SCLEX_PYTHON);
+  SendScintilla(SCI_SETKEYWORDS, uintptr_t(0), keywords);
+  SendScintilla(SCI_SETKEYWORDS, uintptr_t(1), typeNames);
+  setTabWidth(4);
+  setIndentationWidth(4);
+  setTabIndents(true);
+  setBackspaceUnindents(true);
 }
 
 void PythonEditor::restyle() {
@@ -64,6 +71,8 @@ void PythonEditor::restyle() {
 }
 
 void PythonEditor::load(const QString &text) {
+  setDocument(QsciDocument());
+  setUpDocument();
   qsizetype both = text.count("\r\n");
   qsizetype feeds = text.count('\n') - both;
   qsizetype returns = text.count('\r') - both;
@@ -77,6 +86,56 @@ void PythonEditor::load(const QString &text) {
   send(SCI_SETSAVEPOINT);
   send(SCI_GOTOPOS, 0);
   setScrollWidth(1);
+  emit bufferChanged();
+}
+
+PythonEditor::Buffer PythonEditor::buffer() const {
+  return {document(),         eolMode(),           send(SCI_GETANCHOR), send(SCI_GETCURRENTPOS),
+          firstVisibleLine(), send(SCI_GETXOFFSET)};
+}
+
+void PythonEditor::showBuffer(const Buffer &buffer) {
+  setDocument(buffer.document);
+  setEolMode(buffer.lineEnds);
+  send(SCI_SETSEL, buffer.anchor, buffer.caret);
+  setFirstVisibleLine(buffer.top);
+  send(SCI_SETXOFFSET, buffer.left);
+  emit linesChanged();
+  emit bufferChanged();
+}
+
+void PythonEditor::changeTo(const QString &text) {
+  QByteArray before = contents().toUtf8();
+  QByteArray after = text.toUtf8();
+  if (before == after)
+    return;
+  qsizetype head = std::ranges::mismatch(before, after).in1 - before.begin();
+  qsizetype tail = std::mismatch(before.rbegin(), before.rend() - head, after.rbegin(),
+                                 after.rend() - head).first - before.rbegin();
+  Buffer place = buffer();
+  int line = 0;
+  int index = 0;
+  getCursorPosition(&line, &index);
+  bool losesCaret = place.caret > head && place.caret < before.size() - tail;
+  send(SCI_SETTARGETRANGE, head, before.size() - tail);
+  SendScintilla(SCI_REPLACETARGET, uintptr_t(after.size() - head - tail), after.constData() + head);
+  if (losesCaret) {
+    send(SCI_SETEMPTYSELECTION, send(SCI_FINDCOLUMN, std::min(line, lines() - 1), index));
+    setFirstVisibleLine(place.top);
+  }
+}
+
+void PythonEditor::applyEdits(const QList<TextEdit> &edits) {
+  static const char *const lineEnds[] = {"\r\n", "\r", "\n"};
+  // The last place comes first, and of two insertions at one place, the later one.
+  std::multimap<Span, TextEdit> byPlace;
+  for (const TextEdit &edit : edits)
+    byPlace.emplace(edit.span, edit);
+  beginUndoAction();
+  for (auto entry = byPlace.rbegin(); entry != byPlace.rend(); ++entry)
+    replaceRange(positionOf(entry->first.begin), positionOf(entry->first.end),
+                 entry->second.text.replace("\r\n", "\n").replace('\n', lineEnds[eolMode()]));
+  endUndoAction();
 }
 
 QString PythonEditor::contents() const {
@@ -157,7 +216,7 @@ void PythonEditor::breakLine() {
 
 void PythonEditor::keyPressEvent(QKeyEvent *event) {
   bool isEnter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
-  if (isEnter && !event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier))
+  if (isEnter && !isListActive() && !event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier))
     breakLine();
   else
     CodeView::keyPressEvent(event);

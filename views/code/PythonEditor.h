@@ -9,8 +9,24 @@ class PythonEditor : public CodeView {
   Q_OBJECT
 
 public:
-  /// Starts a new document, with no undo history. New lines end as most of its lines do.
+  /// A text with its undo history, and where the user was in it.
+  struct Buffer {
+    QsciDocument document;
+    EolMode lineEnds = EolUnix;
+    int anchor = 0;
+    int caret = 0;
+    int top = 0;
+    int left = 0;
+  };
+
+  /// Starts a new buffer, with no undo history. New lines end as most of its lines do.
   void load(const QString &text);
+  Buffer buffer() const;
+  void showBuffer(const Buffer &buffer);
+  /// Makes `text` the text, in one undo step that touches only what differs.
+  void changeTo(const QString &text);
+  /// Is one undo step. The spans are those of the text before any of the edits.
+  void applyEdits(const QList<TextEdit> &edits);
   /// The whole text. QScintilla's own `text` stops at a NUL that has been pasted in.
   QString contents() const;
 
@@ -20,12 +36,18 @@ public:
   void replaceAll(const Query &query, const QString &replacement);
   void toggleComment();
 
+signals:
+  /// The editor shows another buffer.
+  void bufferChanged();
+
 protected:
   explicit PythonEditor(const Theme &theme);
 
   void keyPressEvent(QKeyEvent *event) override;
 
 private:
+  /// Sets what Scintilla keeps for each document.
+  void setUpDocument();
   void restyle();
   void replaceRange(int begin, int end, const QString &replacement);
   void breakLine();

@@ -39,6 +39,13 @@ SourceEditor::SourceEditor(const Theme &theme) : PythonEditor(theme) {
           [this](int position, int kind, const char *, int, int linesAdded) {
             textModified(position, kind, linesAdded);
           });
+  connect(this, &PythonEditor::bufferChanged, this, [this] {
+    ++shownVersion;
+    notes = {};
+    setTypes({});
+    setFindings({});
+    follow({}, Scroll::No);
+  });
   // Scintilla repaints only the text that changed, but a note moves with the end of its line.
   connect(this, &QsciScintilla::cursorPositionChanged, viewport(), qOverload<>(&QWidget::update));
 }
@@ -75,6 +82,11 @@ void SourceEditor::setFindings(const QList<Finding> &findings) {
       underline(finding);
   notes.setFindings(findings);
   shownFindings = findings;
+  viewport()->update();
+}
+
+void SourceEditor::setMeasures(const QMap<int, Chip> &byLine) {
+  notes.setMeasures(byLine);
   viewport()->update();
 }
 
@@ -159,11 +171,14 @@ QString SourceEditor::hoverText(const QPoint &point) const {
   for (const Finding &finding : shownFindings) {
     if (isOnText ? !covers(finding.span, place) : finding.span.begin.line != place.line)
       continue;
-    QString title = finding.mark == Mark::None
+    QString title = conversionText(finding).isEmpty()
                         ? tone(finding)
                         : glyph(finding.mark) + ' ' + conversionText(finding);
     html += "<p><b>" + coloured(title, theme.color(tone(finding))) + "</b> " +
             finding.message.toHtmlEscaped() + "</p>";
+    if (finding.fix)
+      html += "<p>" + coloured("Ctrl+.", theme.color("note")) + ' ' +
+              fixText(*finding.fix).toHtmlEscaped() + "</p>";
   }
   return html;
 }

@@ -1,5 +1,6 @@
 #include "views/code/StageView.h"
 
+#include "views/code/StageDiff.h"
 #include "views/frame/Controls.h"
 
 namespace tilescope::views {
@@ -22,7 +23,28 @@ StageView::StageView(const Theme &theme, IrSyntax syntax) : CodeView(theme), syn
 }
 
 void StageView::setStage(const Stage &stage, int version) {
-  clearLineMarks({LineMark::Upcast, LineMark::Narrowing});
+  given = stage;
+  shownVersion = version;
+  showText();
+  setDimmed(false);
+}
+
+void StageView::compareWith(const Stage &earlier) {
+  compared = earlier;
+  showText();
+}
+
+QString StageView::changesText() const {
+  if (compared.text.isEmpty() || given.text.isEmpty())
+    return {};
+  if (shown.added.isEmpty() && shown.removed.isEmpty())
+    return "same";
+  return QString("+%1 −%2").arg(shown.added.size()).arg(shown.removed.size());
+}
+
+void StageView::showText() {
+  Stage stage = changesText().isEmpty() ? given : diffStages(compared, given, syntax);
+  clearLineMarks({LineMark::Upcast, LineMark::Narrowing, LineMark::Added, LineMark::Removed});
   follow({}, Scroll::No);
   if (stage.text != shown.text) {
     int top = firstVisibleLine();
@@ -35,11 +57,13 @@ void StageView::setStage(const Stage &stage, int version) {
     send(SCI_SETXOFFSET, left);
   }
   shown = stage;
-  shownVersion = version;
   for (const StageLink &link : stage.links)
     if (link.mark != Mark::None)
       markLine(link.line, lineMarkOf(link.mark));
-  setDimmed(false);
+  for (int line : stage.added)
+    markLine(line, LineMark::Added);
+  for (int line : stage.removed)
+    markLine(line, LineMark::Removed);
 }
 
 void StageView::setDimmed(bool value) {
@@ -59,7 +83,7 @@ void StageView::follow(const QList<Span> &spans, Scroll scroll) {
     linked = linkedLines(shown.links, spans[i]);
 
   // A conversion keeps its own colour, which a second shade would muddy.
-  constexpr int converted = 1 << int(LineMark::Upcast) | 1 << int(LineMark::Narrowing);
+  constexpr int converted = 1 << int(LineMark::Upcast) | 1 << int(LineMark::Narrowing) | 1 << int(LineMark::Added);
   auto shade = [this](int line, LineMark mark) {
     if (!(send(SCI_MARKERGET, line - 1) & converted))
       markLine(line, mark);
@@ -74,8 +98,19 @@ void StageView::follow(const QList<Span> &spans, Scroll scroll) {
     reveal(linked.exact.first(), linked.exact.last());
 }
 
-void StageView::goToNext(Mark mark) {
-  QList<int> marked = linesMarked(lineMarkOf(mark));
+void StageView::goToNext(Mark mark) { goToNextOf(linesMarked(lineMarkOf(mark))); }
+
+void StageView::goToNextChange() {
+  QList<int> changed;
+  std::ranges::merge(shown.added, shown.removed, std::back_inserter(changed));
+  QList<int> starts;
+  for (qsizetype i = 0; i < changed.size(); ++i)
+    if (i == 0 || changed[i - 1] + 1 != changed[i])
+      starts << changed[i];
+  goToNextOf(starts);
+}
+
+void StageView::goToNextOf(const QList<int> &marked) {
   if (marked.isEmpty())
     return;
   int line = marked[stepThrough(marked, caretLine(), Step::Next).current - 1];

@@ -14,6 +14,10 @@ public:
 
   /// Keeps the scroll position.
   void setStage(const Stage &stage, int version);
+  /// The stage as it was given, whatever it is compared with.
+  const Stage &stage() const { return given; }
+  /// Shows how the stage differs from `earlier`, from now on. One with no text ends that.
+  void compareWith(const Stage &earlier);
   void setDimmed(bool dimmed);
   bool isDimmed() const { return dimmed; }
   /// What the view says while it is empty.
@@ -21,6 +25,10 @@ public:
 
   void follow(const QList<Span> &spans, Scroll scroll) override;
   void goToNext(Mark mark);
+  /// Goes to the start of the next run of added or removed lines.
+  void goToNextChange();
+  /// `+3 −1`; empty unless the stage is being compared.
+  QString changesText() const;
   /// Scrolls to the first conversion, or else past the header to the first line with a source.
   void revealStart();
 
@@ -30,8 +38,12 @@ protected:
 
 private:
   void colourUpTo(int position);
+  void showText();
+  void goToNextOf(const QList<int> &marked);
 
   IrSyntax syntax;
+  Stage given;
+  Stage compared;
   Stage shown;
   QString placeholder;
   bool dimmed = false;

@@ -56,7 +56,8 @@ QSize StatusLine::minimumSizeHint() const { return {0, std::max(18, fontMetrics(
 void StatusLine::paintEvent(QPaintEvent *) {
   QPainter painter(this);
   if (!iconName.isEmpty())
-    theme.icon(iconName).paint(&painter, 0, (height() - 16) / 2, 16, 16);
+    theme.icon(iconName, theme.color(iconName).isValid() ? iconName : "link")
+        .paint(&painter, 0, (height() - 16) / 2, 16, 16);
   painter.setPen(theme.color(iconName.isEmpty() ? "muted" : "text"));
   QRect room = rect().adjusted(indent(), 0, 0, 0);
   painter.drawText(room, Qt::AlignVCenter,

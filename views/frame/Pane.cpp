@@ -1,6 +1,7 @@
 #include "views/frame/Pane.h"
 
 #include <QBoxLayout>
+#include <QPushButton>
 
 namespace tilescope::views {
 
@@ -30,14 +31,21 @@ void PaneHeader::addButton(QWidget *button) {
 QSize PaneHeader::sizeHint() const { return {200, std::max(28, fontMetrics().height() + 12)}; }
 
 Pane::Pane(const Theme &theme, const QString &id, const QString &title, QWidget *view)
-    : QDockWidget(title), theme(theme), view(view), strip(new PaneHeader(theme, title)) {
+    : QDockWidget(title), theme(theme), view(view), titleBar(new PaneHeader(theme, title)) {
   setObjectName(id);
-  setTitleBarWidget(strip);
+  setTitleBarWidget(titleBar);
   setWidget(stacked({view}));
   view->setAccessibleName(title);
   QToolButton *closeButton = iconButton(theme, "close", "Close (the View menu brings it back)");
   connect(closeButton, &QToolButton::clicked, this, &QWidget::close);
-  strip->addButton(closeButton);
+  titleBar->addButton(closeButton);
+}
+
+void Pane::activate() {
+  show();
+  raise();
+  view->activateWindow();
+  view->setFocus();
 }
 
 void Pane::makeSearchable(Searchable *target) {
@@ -45,10 +53,10 @@ void Pane::makeSearchable(Searchable *target) {
   widget()->layout()->addWidget(bar);
   QToolButton *button = iconButton(theme, "search", "Find in this pane (Ctrl+F)");
   connect(button, &QToolButton::clicked, bar, [bar] { bar->open(FindBar::Mode::Find); });
-  strip->addButton(button);
+  titleBar->addButton(button);
 }
 
-Banner::Banner(const Theme &theme) : label(plainLabel()) {
+Banner::Banner(const Theme &theme) : label(plainLabel()), button(new QPushButton) {
   setObjectName("banner");
   setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
   label->setWordWrap(true);
@@ -58,12 +66,22 @@ Banner::Banner(const Theme &theme) : label(plainLabel()) {
   auto *row = new QHBoxLayout(this);
   row->setContentsMargins(10, 6, 4, 6);
   row->addWidget(label, 1);
-  row->addWidget(close, 0, Qt::AlignTop);
+  row->addWidget(button, 0, Qt::AlignVCenter);
+  row->addWidget(close, 0, Qt::AlignVCenter);
+  connect(button, &QPushButton::clicked, this, [this] {
+    hide();
+    std::exchange(offered, [] {})();
+  });
   hide();
 }
 
-void Banner::tell(const QString &message) {
+void Banner::tell(const QString &message) { offer(message, {}, [] {}); }
+
+void Banner::offer(const QString &message, const QString &action, std::function<void()> act) {
   label->setText(message);
+  button->setText(action);
+  button->setVisible(!action.isEmpty());
+  offered = std::move(act);
   show();
 }
 
@@ -74,6 +92,17 @@ QWidget *stacked(std::initializer_list<QWidget *> parts) {
   column->setSpacing(0);
   for (QWidget *part : parts)
     column->addWidget(part);
+  return widget;
+}
+
+QWidget *strip(std::initializer_list<QWidget *> parts) {
+  auto *widget = new QWidget;
+  widget->setObjectName("strip");
+  widget->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+  auto *row = new QHBoxLayout(widget);
+  row->setContentsMargins(10, 4, 6, 2);
+  for (QWidget *part : parts)
+    row->addWidget(part, row->isEmpty() ? 1 : 0);
   return widget;
 }
 

@@ -6,6 +6,7 @@
 #include <QDockWidget>
 
 class QHBoxLayout;
+class QPushButton;
 
 namespace tilescope::views {
 
@@ -38,13 +39,15 @@ public:
   /// `id` names the pane in the saved arrangement.
   Pane(const Theme &theme, const QString &id, const QString &title, QWidget *view);
 
-  PaneHeader *header() const { return strip; }
+  PaneHeader *header() const { return titleBar; }
+  /// Opens the pane, brings it to the front and gives it the keyboard.
+  void activate();
   void makeSearchable(Searchable *target);
 
 private:
   const Theme &theme;
   QWidget *view;
-  PaneHeader *strip;
+  PaneHeader *titleBar;
 };
 
 /// A message that stays until the user closes it.
@@ -55,13 +58,20 @@ public:
   explicit Banner(const Theme &theme);
 
   void tell(const QString &message);
+  /// The same with a button, which closes the banner and calls `act`.
+  void offer(const QString &message, const QString &action, std::function<void()> act);
   QString message() const { return isHidden() ? QString() : label->text(); }
 
 private:
   QLabel *label;
+  QPushButton *button;
+  std::function<void()> offered;
 };
 
 /// A widget that holds `parts` one above the other, edge to edge.
 QWidget *stacked(std::initializer_list<QWidget *> parts);
+
+/// A row of controls above a view. The first takes the spare room.
+QWidget *strip(std::initializer_list<QWidget *> parts);
 
 } // namespace tilescope::views

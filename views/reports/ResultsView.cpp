@@ -45,19 +45,13 @@ QWidget *ResultsView::makeResultPage() {
   indexField->setPlaceholderText("Go to index");
   indexField->setFixedWidth(fontMetrics().horizontalAdvance("Go to index") * 2);
 
-  auto *bar = new QWidget;
-  bar->setObjectName("valuesBar");
-  auto *row = new QHBoxLayout(bar);
-  row->setContentsMargins(8, 4, 6, 2);
-  row->addWidget(headline, 1);
-  row->addWidget(indexField);
   auto *splitter = new QSplitter;
   splitter->setHandleWidth(1);
   splitter->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   for (QWidget *part : std::initializer_list<QWidget *>{arraysTable, valuesTable, printed})
     splitter->addWidget(part);
   splitter->setSizes({1000, 1000, 800});
-  QWidget *page = stacked({bar, splitter});
+  QWidget *page = stacked({strip({headline, indexField}), splitter});
   page->setObjectName("page");
   return page;
 }

@@ -1,7 +1,10 @@
 #include "views/tables/Arguments.h"
 
+#include "views/tables/Alternatives.h"
+
 #include <QKeyEvent>
 #include <QLineEdit>
+#include <QMenu>
 
 namespace tilescope::views {
 namespace {
@@ -12,6 +15,10 @@ constexpr const char *argumentHelp = "fp16[4096,128]\tan array\n"
                                      "@x.npy\tan array from a file\n"
                                      "1024, 0.5, 'relu'\ta value\n"
                                      "x.stride(0), M*N\tan expression";
+
+bool isOwn(const Argument &argument) {
+  return argument.origin == Origin::User || argument.origin == Origin::LaunchFile;
+}
 
 Cell originCell(Origin origin) {
   switch (origin) {
@@ -54,7 +61,7 @@ public:
 } // namespace
 
 ArgumentsModel::ArgumentsModel(QObject *parent)
-    : CellModel({"Name", "Value", "Type", "Origin"}, parent) {}
+    : CellModel({"Name", "Value", "", "Type", "Origin"}, parent) {}
 
 void ArgumentsModel::setArguments(const QList<Argument> &arguments) {
   if (!shown.isEmpty() &&
@@ -72,7 +79,7 @@ Cell ArgumentsModel::cell(int row, int column) const {
   const Argument &argument = shown[row];
   bool isGuess = argument.origin == Origin::Guess;
   switch (column) {
-  case NameColumn: return {argument.name, argument.isOption ? "muted" : "text", true};
+  case NameColumn: return {argument.name, argument.isOption || argument.isSize ? "muted" : "text", true};
   case ValueColumn:
     if (!argument.error.isEmpty())
       return {argument.text, "error", true, "error", argument.error, true};
@@ -82,7 +89,11 @@ Cell ArgumentsModel::cell(int row, int column) const {
             {},
             argument.text + "\n\nClick to edit. Leave it empty to drop your value." +
                 (argument.isOption ? "" : QString("\n\n") + argumentHelp)};
-  case TypeColumn: return {argument.type, "type", true};
+  case ChoiceColumn:
+    return {.tone = isGuess ? "guess" : "faint",
+            .icon = "unfolded",
+            .toolTip = "Choose another value (Alt+Down)"};
+  case TypeColumn: return {argument.isSize ? "size" : argument.type, "type", true};
   default: return originCell(argument.origin);
   }
 }
@@ -94,18 +105,21 @@ Qt::ItemFlags ArgumentsModel::flags(const QModelIndex &index) const {
 bool ArgumentsModel::setData(const QModelIndex &index, const QVariant &value, int role) {
   if (role != Qt::EditRole || index.column() != ValueColumn)
     return false;
-  Argument argument = shown[index.row()];
+  const Argument &argument = shown[index.row()];
   QString text = value.toString().trimmed();
-  bool isOwn = argument.origin == Origin::User || argument.origin == Origin::LaunchFile;
-  if (text == argument.text || (text.isEmpty() && !isOwn))
-    return true;
+  if (text != argument.text && (!text.isEmpty() || isOwn(argument)))
+    setValue(index.row(), text);
+  return true;
+}
+
+void ArgumentsModel::setValue(int row, const QString &text) {
+  Argument argument = shown[row];
   argument.text = text;
   argument.origin = Origin::User;
   argument.error.clear();
-  shown[index.row()] = argument;
-  emit dataChanged(index, index.siblingAtColumn(OriginColumn));
+  shown[row] = argument;
+  emit dataChanged(index(row, ValueColumn), index(row, OriginColumn));
   emit edited(argument);
-  return true;
 }
 
 ArgumentsView::ArgumentsView(const Theme &theme) : Table(theme), table(new ArgumentsModel(this)) {
@@ -117,6 +131,8 @@ ArgumentsView::ArgumentsView(const Theme &theme) : Table(theme), table(new Argum
   connect(this, &QTableView::clicked, this, [this](const QModelIndex &index) {
     if (index.column() == ArgumentsModel::ValueColumn)
       editRow(index.row());
+    else if (index.column() == ArgumentsModel::ChoiceColumn)
+      offerValues(index.row());
   });
   connect(this, &QTableView::doubleClicked, this,
           [this](const QModelIndex &index) { editRow(index.row()); });
@@ -126,6 +142,39 @@ void ArgumentsView::editRow(int row) {
   QModelIndex value = table->index(row, ArgumentsModel::ValueColumn);
   setCurrentIndex(value);
   edit(value, AllEditTriggers, nullptr);
+}
+
+void ArgumentsView::offerValues(int row) {
+  Argument argument = table->arguments().value(row);
+  auto *menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  // A compile may change the rows while the menu is open.
+  auto offer = [&](const QString &title, const QString &text) {
+    return menu->addAction(title, this, [this, name = argument.name, text] {
+      const QList<Argument> &all = table->arguments();
+      if (auto found = std::ranges::find(all, name, &Argument::name); found != all.end())
+        table->setValue(int(found - all.begin()), text);
+    });
+  };
+  for (const QString &text : alternativesTo(argument))
+    offer(text, text)->setFont(theme.codeFont());
+  menu->addSeparator();
+  if (withFloatDtype(argument.text, {})) {
+    QMenu *together = menu->addMenu("All Arrays of Floats");
+    for (const QString &dtype : floatDtypes())
+      together->addAction(dtype, this, [this, dtype] {
+        for (int other = 0; other < table->rowCount(); ++other)
+          if (auto text = withFloatDtype(table->arguments()[other].text, dtype))
+            table->setValue(other, *text);
+      });
+  }
+  if (argument.origin == Origin::Guess)
+    offer("Keep the Guess", argument.text);
+  else if (isOwn(argument))
+    offer("Drop My Value", {});
+  menu->addAction("Type a Value", this, [this, row] { editRow(row); });
+  QRect cell = visualRect(table->index(row, ArgumentsModel::ValueColumn));
+  menu->popup(viewport()->mapToGlobal(cell.bottomLeft()));
 }
 
 void ArgumentsView::finishEditing() {
@@ -146,6 +195,8 @@ void ArgumentsView::keyPressEvent(QKeyEvent *event) {
     return;
   if (isEnter)
     editRow(currentIndex().row());
+  else if (currentIndex().isValid() && event->keyCombination() == (Qt::ALT | Qt::Key_Down))
+    offerValues(currentIndex().row());
   else if (event->key() == Qt::Key_Delete)
     resetCurrent();
   else

@@ -9,13 +9,16 @@ class ArgumentsModel : public CellModel {
   Q_OBJECT
 
 public:
-  enum Column { NameColumn, ValueColumn, TypeColumn, OriginColumn };
+  enum Column { NameColumn, ValueColumn, ChoiceColumn, TypeColumn, OriginColumn };
 
   explicit ArgumentsModel(QObject *parent);
 
   /// If the names are the same as before, a cell that is being edited stays open.
   void setArguments(const QList<Argument> &arguments);
   const QList<Argument> &arguments() const { return shown; }
+
+  /// Gives a row the user's value, even if a guess had the same.
+  void setValue(int row, const QString &text);
 
   Qt::ItemFlags flags(const QModelIndex &index) const override;
   bool setData(const QModelIndex &index, const QVariant &value, int role) override;
@@ -49,6 +52,8 @@ protected:
 
 private:
   void editRow(int row);
+  /// Opens a menu of likely values for the row.
+  void offerValues(int row);
 
   ArgumentsModel *table;
 };

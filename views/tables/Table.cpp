@@ -4,6 +4,7 @@
 #include "views/frame/Controls.h"
 
 #include <QHeaderView>
+#include <QPainter>
 
 namespace tilescope::views {
 
@@ -18,6 +19,7 @@ QVariant Cell::data(int role) const {
   case IconRole: return icon;
   case CodeRole: return isCode;
   case ShadedRole: return isShaded;
+  case ButtonRole: return isButton;
   default: return {};
   }
 }
@@ -43,6 +45,32 @@ QVariant CellModel::headerData(int section, Qt::Orientation orientation, int rol
   return role == Qt::DisplayRole ? headings[section] : QVariant();
 }
 
+QSize CellDelegate::sizeHint(const QStyleOptionViewItem &option, const QModelIndex &index) const {
+  if (index.data().toString().isEmpty())
+    return {index.data(IconRole).toString().isEmpty() ? 0 : 18, 0};
+  return QStyledItemDelegate::sizeHint(option, index) +
+         QSize(index.data(ButtonRole).toBool() ? 22 : 10, 8);
+}
+
+void CellDelegate::paint(QPainter *painter, const QStyleOptionViewItem &option,
+                         const QModelIndex &index) const {
+  if (!index.data(ButtonRole).toBool())
+    return QStyledItemDelegate::paint(painter, option, index);
+  painter->save();
+  if (option.state.testFlag(QStyle::State_Selected))
+    painter->fillRect(option.rect, theme.color("selection"));
+  QRectF box(0, 0, option.rect.width() - 5, option.fontMetrics.height() + 3);
+  box.moveCenter(QRectF(option.rect).center());
+  QString tone = index.data(ToneRole).toString();
+  painter->setRenderHint(QPainter::Antialiasing);
+  painter->setPen(theme.tint(tone, 0.5));
+  painter->setBrush(theme.tint(tone, option.state.testFlag(QStyle::State_MouseOver) ? 0.25 : 0.08));
+  painter->drawRoundedRect(box, 4, 4);
+  painter->setPen(theme.color(tone));
+  painter->drawText(box, Qt::AlignCenter, index.data().toString());
+  painter->restore();
+}
+
 void CellDelegate::initStyleOption(QStyleOptionViewItem *option, const QModelIndex &index) const {
   QStyledItemDelegate::initStyleOption(option, index);
   QString tone = index.data(ToneRole).toString();
@@ -56,7 +84,7 @@ void CellDelegate::initStyleOption(QStyleOptionViewItem *option, const QModelInd
   }
   if (QString icon = index.data(IconRole).toString(); !icon.isEmpty()) {
     option->features |= QStyleOptionViewItem::HasDecoration;
-    option->icon = theme.icon(icon);
+    option->icon = theme.icon(icon, theme.color(icon).isValid() ? icon : tone);
     option->decorationSize = {14, 14};
   }
 }
@@ -73,6 +101,7 @@ Table::Table(const Theme &theme) : theme(theme) {
 
   horizontalHeader()->setHighlightSections(false);
   horizontalHeader()->setSectionsClickable(false);
+  horizontalHeader()->setMinimumSectionSize(0);
   verticalHeader()->hide();
   verticalHeader()->setMinimumSectionSize(0);
   theme.keepStyled(this, [this] {

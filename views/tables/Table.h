@@ -18,6 +18,7 @@ enum CellRole {
   CodeRole,
   /// Whether the cell is shaded in its tone.
   ShadedRole,
+  ButtonRole,
 };
 
 struct Cell {
@@ -28,6 +29,8 @@ struct Cell {
   QString toolTip;
   bool isShaded = false;
   bool alignsRight = false;
+  /// Drawn as a button. The view acts on the click.
+  bool isButton = false;
 
   QVariant data(int role) const;
 };
@@ -46,7 +49,6 @@ protected:
   virtual int rows() const = 0;
   virtual Cell cell(int row, int column) const = 0;
 
-private:
   QStringList headings;
 };
 
@@ -54,9 +56,9 @@ class CellDelegate : public QStyledItemDelegate {
 public:
   CellDelegate(const Theme &theme, QObject *parent) : QStyledItemDelegate(parent), theme(theme) {}
 
-  QSize sizeHint(const QStyleOptionViewItem &option, const QModelIndex &index) const override {
-    return QStyledItemDelegate::sizeHint(option, index) + QSize(10, 10);
-  }
+  QSize sizeHint(const QStyleOptionViewItem &option, const QModelIndex &index) const override;
+  void paint(QPainter *painter, const QStyleOptionViewItem &option,
+             const QModelIndex &index) const override;
 
 protected:
   void initStyleOption(QStyleOptionViewItem *option, const QModelIndex &index) const override;

@@ -39,6 +39,7 @@ bool CompileSession::isIdle() const {
 
 void CompileSession::forgetJob() {
   client.dropJob();
+  ++generation;
   isCompiling = false;
   for (QTimer *timer : {&debounce, &pause, &watchdog})
     timer->stop();
@@ -59,10 +60,15 @@ void CompileSession::textEdited() {
   debounce.start(std::clamp(int(recentMilliseconds), shortestDebounce, longestDebounce));
 }
 
-void CompileSession::documentReplaced() {
-  edits = {};
+void CompileSession::documentShown(int document) {
+  parked[shownDocument] = {selection.kernel, selection.launch, edits};
+  Parked next = parked.take(document);
+  shownDocument = document;
+  edits = next.edits;
+  edits.withdrawOffer();
   latest = {};
-  selectKernel({});
+  selectKernel(next.kernel);
+  selection.launch = next.launch;
 }
 
 void CompileSession::documentMoved() {
@@ -89,6 +95,42 @@ void CompileSession::selectTarget(const QString &rules, const QString &arch) {
   selection.rules = rules;
   selection.arch = arch;
   change();
+}
+
+void CompileSession::selectNarrowing(bool narrows) {
+  selection.narrows = narrows;
+  change();
+}
+
+void CompileSession::selectStages(const QStringList &stages) {
+  bool hasNew = std::ranges::any_of(
+      stages, [this](const QString &stage) { return !selection.stages.contains(stage); });
+  selection.stages = stages;
+  if (hasNew)
+    recompile();
+}
+
+void CompileSession::recompile() {
+  if (shownDocument != 0 && !debounce.isActive())
+    debounce.start(0);
+}
+
+void CompileSession::study(const QString &method, const QJsonObject &extra,
+                           const protocol::Client::OnReply &onReply) {
+  client.ask(method, job(), extra,
+             [this, asked = generation, onReply](const protocol::Reply &reply) {
+               if (asked == generation)
+                 onReply(reply);
+             });
+}
+
+void CompileSession::explain() {
+  if (!latest.ast || !client.server().isRunning())
+    return emit explained({});
+  study("explain", {}, [this](const protocol::Reply &reply) {
+    emit explained(reply.failure.isEmpty() ? protocol::readOutcome(reply).findings
+                                           : QList<views::Finding>());
+  });
 }
 
 void CompileSession::editArgument(const views::Argument &argument) {
@@ -150,7 +192,10 @@ void CompileSession::receiveResult(const views::CompileResult &result) {
   qint64 elapsed = sinceStart.elapsed();
   if (result.ok)
     recentMilliseconds = (recentMilliseconds + double(elapsed)) / 2;
-  deliver([this, result, elapsed] { emit finished(result, elapsed); });
+  deliver([this, result, elapsed] {
+    emit finished(result, elapsed);
+    explain();
+  });
 }
 
 void CompileSession::saveEdits() {
@@ -162,14 +207,13 @@ void CompileSession::saveEdits() {
   saving.edits = edits.takeOffer();
   if (saving.edits.isEmpty())
     return;
-  client.ask("saveLaunch", saving, [this, saving](const protocol::Reply &reply) {
+  client.ask("saveLaunch", saving, {}, [this, saving](const protocol::Reply &reply) {
     views::Outcome outcome = protocol::readSaved(reply);
     if (!outcome.ok) {
       emit troubled("The arguments are not saved. " + views::firstProblem(outcome.findings));
     } else if (saving.source.uri == currentSource().uri) {
       edits.saved(saving.edits);
-      if (!debounce.isActive())
-        debounce.start(0);
+      recompile();
     }
   });
 }

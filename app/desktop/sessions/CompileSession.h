@@ -16,14 +16,23 @@ public:
   CompileSession(const QString &program, std::function<protocol::Source()> currentSource);
 
   void textEdited();
-  void documentReplaced();
+  /// Each document has its own kernel, launch and unsaved arguments.
+  void documentShown(int document);
+  void documentClosed(int document) { parked.remove(document); }
+  /// Compiles the same input again, since a file that it reads may have changed.
+  void recompile();
   /// The document has a new path, and so a new launch file.
   void documentMoved();
   void selectKernel(const QString &kernel);
   void selectLaunch(const QString &launch);
   void selectTarget(const QString &rules, const QString &arch);
+  void selectNarrowing(bool narrows);
+  void selectStages(const QStringList &stages);
   void editArgument(const views::Argument &argument);
   void cancel();
+  /// Asks more about the job in view. If that has changed by the time of the reply, none comes.
+  void study(const QString &method, const QJsonObject &extra,
+             const protocol::Client::OnReply &onReply);
 
   /// The text and all the choices.
   protocol::Job job() const { return {currentSource(), selection, edits.all()}; }
@@ -39,10 +48,19 @@ signals:
   void analysed(const tilescope::views::Analysis &analysis);
   void staged(const tilescope::views::Stage &stage);
   void finished(const tilescope::views::CompileResult &result, qint64 milliseconds);
+  /// The findings again, with their costs and fixes. Empty if the server has nothing to add.
+  void explained(const QList<tilescope::views::Finding> &findings);
   void troubled(const QString &message);
 
 private:
+  struct Parked {
+    QString kernel;
+    QString launch;
+    PendingEdits edits;
+  };
+
   void change();
+  void explain();
   void compile();
   void forgetJob();
   void receiveAnalysis(const views::Analysis &analysis);
@@ -58,6 +76,10 @@ private:
   protocol::Selection selection;
   views::Analysis latest;
   PendingEdits edits;
+  int shownDocument = 0;
+  QHash<int, Parked> parked;
+  /// How many jobs have been given up.
+  int generation = 0;
 
   QTimer debounce;
   QElapsedTimer sinceStart;

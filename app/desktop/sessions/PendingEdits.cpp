@@ -15,7 +15,9 @@ void PendingEdits::set(const QString &kernel, const QString &launch, const Argum
   Edit *edit = find(kernel, launch);
   if (!edit)
     edit = &edits.emplace_back(Edit{kernel, launch});
-  (argument.isOption ? edit->options : edit->arguments)[argument.name] = argument.text;
+  (argument.isOption ? edit->options
+   : argument.isSize ? edit->sizes
+                     : edit->arguments)[argument.name] = argument.text;
 }
 
 void PendingEdits::review(const views::Analysis &analysis) {
@@ -45,9 +47,11 @@ void PendingEdits::saved(const QList<Edit> &savedEdits) {
     if (Edit *edit = find(savedEdit.kernel, savedEdit.launch)) {
       forget(edit->arguments, savedEdit.arguments);
       forget(edit->options, savedEdit.options);
+      forget(edit->sizes, savedEdit.sizes);
     }
-  edits.removeIf(
-      [](const Edit &edit) { return edit.arguments.isEmpty() && edit.options.isEmpty(); });
+  edits.removeIf([](const Edit &edit) {
+    return edit.arguments.isEmpty() && edit.options.isEmpty() && edit.sizes.isEmpty();
+  });
   offered.clear();
 }
 

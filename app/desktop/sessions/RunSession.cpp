@@ -62,6 +62,11 @@ void RunSession::exportKernel(const protocol::Job &job, const QString &format,
         [this](const Reply &reply) { emit exported(protocol::readExportResult(reply)); });
 }
 
+void RunSession::probe(const protocol::Job &job) {
+  begin(Task::Probe, "probe", job, {},
+        [this](const Reply &reply) { emit probed(protocol::readProbe(reply)); });
+}
+
 void RunSession::fetchValues(const QString &array, qint64 offset, int count) {
   if (!holdsArrays)
     return;

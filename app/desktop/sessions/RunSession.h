@@ -9,7 +9,7 @@ class RunSession : public QObject {
   Q_OBJECT
 
 public:
-  enum class Task { None, Run, Time, Export };
+  enum class Task { None, Run, Time, Export, Probe };
 
   explicit RunSession(const QString &program);
 
@@ -17,6 +17,7 @@ public:
   void run(const protocol::Job &job, const views::Device &device);
   void time(const protocol::Job &job, const views::Device &device);
   void exportKernel(const protocol::Job &job, const QString &format, const QString &directory);
+  void probe(const protocol::Job &job);
   void fetchValues(const QString &array, qint64 offset, int count);
   /// Kills the server, since nothing else stops an endless kernel.
   void cancel();
@@ -32,6 +33,7 @@ signals:
   void ran(const tilescope::views::RunResult &result, const tilescope::views::Device &device);
   void timed(const tilescope::views::TimeResult &result, const tilescope::views::Device &device);
   void exported(const tilescope::views::ExportResult &result);
+  void probed(const tilescope::views::Probe &probe);
   void valuesFetched(const QString &array, qint64 offset, const QStringList &values);
   void cancelled(tilescope::desktop::RunSession::Task task);
   /// The arrays of the last run went with the server.

@@ -1,0 +1,100 @@
+#pragma once
+
+#include "app/desktop/files/TextFile.h"
+#include "app/protocol/Messages.h"
+#include "views/code/SourceEditor.h"
+
+#include <QDateTime>
+#include <QFileSystemWatcher>
+#include <QTimer>
+
+namespace tilescope::desktop {
+
+struct Document {
+  /// No two documents of a window ever have the same.
+  int id = 0;
+  /// Empty while the text has no file.
+  QString path;
+  QString name;
+  Encoding encoding;
+  /// When the file had last been changed, as it was read or written here.
+  QDateTime fileTime;
+  /// As it was when the editor last showed it.
+  views::PythonEditor::Buffer buffer;
+  bool wasModified = false;
+};
+
+/// The open texts and their files. The editor shows one of them. Whatever would lose text asks the
+/// user first.
+class Documents : public QObject {
+  Q_OBJECT
+
+public:
+  explicit Documents(views::SourceEditor &editor);
+
+  const QList<Document> &all() const { return documents; }
+  int currentIndex() const { return shown; }
+  bool isModified(int index) const;
+
+  // These are about the document in view.
+  QString path() const { return documents.value(shown).path; }
+  QString name() const { return documents.value(shown).name; }
+  protocol::Source source() const;
+  /// Takes the file's text, as one undo step.
+  void reload();
+
+  void show(int index);
+  void move(int from, int to);
+  /// A new tab. It replaces the one in view if that has no file and no changes.
+  void openUntitled(const QString &name, const QString &text);
+
+  // Each of these returns false if it failed, or if the user cancelled.
+  bool open(const QString &path);
+  bool chooseAndOpen();
+  bool save();
+  bool saveAs();
+  bool close(int index);
+  /// Offers to save all that is unsaved.
+  bool mayCloseAll();
+
+signals:
+  /// The editor holds another document.
+  void switched(int id);
+  void closed(int id);
+  /// The same text has a new path.
+  void moved();
+  /// The documents, their order, their names or what is unsaved have changed.
+  void listChanged();
+  /// A file has been opened, or saved under a new name.
+  void visited(const QString &path);
+  /// Another program has changed the file in view, which has unsaved changes too.
+  void conflicted();
+  /// The launch file of the document in view has changed.
+  void launchesChanged();
+  void failed(const QString &message);
+
+private:
+  Document &current() { return documents[shown]; }
+  void add(Document document, const QString &text);
+  void remove(int index);
+  void park();
+  void announce();
+  bool mayClose(int index);
+  bool writeTo(const QString &path);
+  bool confirm(const QString &question, const QString &yes);
+  void watch();
+  void lookAtFiles();
+
+  views::SourceEditor &editor;
+  QList<Document> documents;
+  int shown = -1;
+  int lastId = 0;
+
+  QFileSystemWatcher watcher;
+  /// Lets the other program finish writing.
+  QTimer settling;
+  QDateTime reportedTime;
+  QDateTime launchesTime;
+};
+
+} // namespace tilescope::desktop

@@ -1,0 +1,97 @@
+// Pinning a version, and seeing what an edit changes.
+
+#include "tests/gui/WindowTest.h"
+#include "views/code/StageDiff.h"
+
+#include <random>
+
+namespace tilescope::desktop {
+namespace {
+
+using Comparing = WindowTest;
+using testing::IsEmpty;
+using views::IrSyntax;
+
+/// The merged text with a sign before each line that differs.
+QString diff(const QString &before, const QString &now, IrSyntax syntax) {
+  views::Stage merged = views::diffStages({{}, before}, {{}, now}, syntax);
+  QStringList lines = merged.text.chopped(1).split('\n');
+  for (int line : merged.added)
+    lines[line - 1].prepend('+');
+  for (int line : merged.removed)
+    lines[line - 1].prepend('-');
+  return lines.join('\n');
+}
+
+TEST(StageDiff, RenumberingIsNoChange) {
+  EXPECT_EQ(
+      diff("%0 = a\n%1 = b %0\nstore %1", "%0 = z\n%1 = a\n%y = b %1\nstore %y", IrSyntax::Mlir),
+      "+%0 = z\n%1 = a\n%y = b %1\nstore %y");
+  QString ptx = ".loc\t1 9 2\nmov.u32 %r7, %tid.x;\nbra $L__BB0_2;";
+  EXPECT_EQ(diff(".loc\t1 8 2\nmov.u32 %r1, %tid.x;\nbra $L__BB0_1;", ptx, IrSyntax::Ptx), ptx);
+  EXPECT_EQ(diff("/*0010*/ IADD3 R2, R3, UR4;", "/*0020*/ IADD3 R5, R6, UR8;", IrSyntax::Sass),
+            "/*0020*/ IADD3 R5, R6, UR8;");
+}
+
+TEST(StageDiff, AnotherOperandOrConstantIsAChange) {
+  EXPECT_EQ(
+      diff("%0 = a\n%1 = b\n%2 = sub %0, %1", "%0 = a\n%1 = b\n%2 = sub %1, %0", IrSyntax::Mlir),
+      "%0 = a\n%1 = b\n-%2 = sub %0, %1\n+%2 = sub %1, %0");
+  EXPECT_EQ(
+      diff("mov.u32 %r1, %tid.x;\nadd.s32 %r2, %r1, 4;",
+           "mov.u32 %r1, %tid.y;\nadd.s32 %r2, %r1, 8;", IrSyntax::Ptx),
+      "-mov.u32 %r1, %tid.x;\n-add.s32 %r2, %r1, 4;\n+mov.u32 %r1, %tid.y;\n+add.s32 %r2, %r1, 8;");
+}
+
+TEST(StageDiff, BothTextsCanBeReadBackFromAnyDiff) {
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): the test must repeat.
+  auto randomLines = [&](unsigned most) {
+    QStringList lines;
+    for (unsigned count = 1 + random() % most; count > 0; --count)
+      lines << QString(QChar('a' + int(random() % 4)));
+    return lines;
+  };
+  for (int round = 0; round < 300; ++round) {
+    // The last rounds differ by more than the search will look for.
+    unsigned most = round < 297 ? 12 : 8000;
+    QStringList before = randomLines(most);
+    QStringList now = randomLines(most);
+    QStringList readBefore;
+    QStringList readNow;
+    for (const QString &line :
+         diff(before.join('\n'), now.join('\n'), IrSyntax::Mlir).split('\n')) {
+      if (line[0] != '+')
+        readBefore << line.back();
+      if (line[0] != '-')
+        readNow << line.back();
+    }
+    ASSERT_EQ(readBefore, before);
+    ASSERT_EQ(readNow, now);
+  }
+}
+
+TEST_F(Comparing, APinShowsWhatAnEditChangesInEachStage) {
+  startWith(scaleScript);
+  press(Qt::CTRL | Qt::Key_P);
+  typeAfter("import torch", "\n\n");
+  EXPECT_EQ(stage("ptx").changesText(), "same");
+  EXPECT_THAT(window->status->pinStatus->text(), says("same registers · same shared"));
+
+  typeAfter("* 2", "\ny = y - tl.max(y)");
+  EXPECT_THAT(linesMarked(stage("ttgir"), LineMark::Added), says("arith.subf"));
+  EXPECT_THAT(linesMarked(stage("ttgir"), LineMark::Removed), says("tt.store"));
+  EXPECT_THAT(linesMarked(stage("ttgir"), LineMark::Added), testing::Not(says("tt.load")));
+  EXPECT_THAT(linesMarked(stage("ptx"), LineMark::Added), says("shfl.sync"));
+  EXPECT_THAT(window->status->pinStatus->text(), says(" B shared"));
+  click(editor(), find(editor(), "store("));
+  EXPECT_THAT(linesMarked(stage("ptx"), LineMark::LinkedEdge), says("st.global"));
+  screenshot("pinned");
+
+  press(Qt::CTRL | Qt::Key_P);
+  EXPECT_THAT(stage("ttgir").linesMarked(LineMark::Added), IsEmpty());
+  EXPECT_EQ(stage("ttgir").text().count("tt.store"), 1);
+  EXPECT_EQ(window->status->pinStatus->text(), "");
+}
+
+} // namespace
+} // namespace tilescope::desktop
