@@ -46,6 +46,18 @@ function(tilescope_test name)
                        PROPERTIES TIMEOUT 600 ENVIRONMENT "TILESCOPE_BIN=${PROJECT_BINARY_DIR}/bin")
 endfunction()
 
+# Makes each FILE.py under this folder a string literal, FILE.inc, so that tilec stays one file.
+function(tilescope_embed_python)
+  file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" *.py)
+  foreach(path IN LISTS scripts)
+    file(READ "${PROJECT_SOURCE_DIR}/${path}" script)
+    string(REGEX REPLACE "py$" "inc" literal "${path}")
+    file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/${literal}"
+         CONTENT "R\"python(@script@)python\"" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${path}")
+  endforeach()
+endfunction()
+
 # Adds each subfolder that has a CMakeLists.txt.
 function(tilescope_add_subfolders)
   file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

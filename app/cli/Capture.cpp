@@ -3,7 +3,7 @@
 
 #include "app/cli/Capture.h"
 
-#include "app/cli/TemporaryFolder.h"
+#include "compiler/support/TemporaryFolder.h"
 #include "compiler/launch/Captures.h"
 #include "compiler/launch/Expression.h"
 #include "compiler/pipeline/Compilation.h"

@@ -1,8 +1,10 @@
-// tilec check: the errors, findings and types of every launch.
+// tilec check: the errors, findings and types of every launch, and their fixes.
 
 #include "app/cli/Invocation.h"
 #include "app/cli/JsonReport.h"
 #include "app/cli/RuleComparison.h"
+#include "compiler/pipeline/review/Review.h"
+#include "compiler/support/Files.h"
 #include "compiler/support/Format.h"
 
 namespace tilescope::cli {
@@ -11,52 +13,53 @@ namespace {
 using namespace pipeline;
 namespace json = llvm::json;
 
-json::Array typesToJson(const std::vector<frontend::TypedSpan> &types, const Target &target,
-                        const Reporter &reporter) {
-  json::Array list;
-  for (const frontend::TypedSpan &type : types) {
-    json::Object entry{{"name", type.name},
-                       {"line", type.span.begin.line},
-                       {"column", reporter.columnOf(type.span, type.span.begin)},
-                       {"dtype", type.dtype},
-                       {"shape", type.shape}};
-    if (type.span.file != target.module->file().path())
-      entry["file"] = std::string(type.span.file);
-    if (!type.value.empty())
-      entry["value"] = type.value;
-    list.push_back(std::move(entry));
-  }
-  return list;
+/// A launch that has been compiled, and waits for its fixes to be checked.
+struct Checked {
+  Review review;
+  json::Object entry;
+
+  const Target &target() const { return review.trials.front().target; }
+};
+
+json::Object kernelToJson(const Compilation &compilation, const Reporter &reporter) {
+  const Target &target = compilation.target();
+  json::Object entry{{"file", std::string(target.module->file().path())},
+                     {"name", target.kernel->name},
+                     {"line", target.kernel->nameSpan.begin.line},
+                     {"launch", target.site.name},
+                     {"rules", compilation.options().rules}};
+  entry["arguments"] = settingsToJson(compilation.resolved().arguments);
+  entry["options"] = settingsToJson(compilation.resolved().options);
+  entry["parameters"] = typesToJson(compilation.typed().parameters, target, reporter);
+  entry["variables"] = typesToJson(compilation.typed().variables, target, reporter);
+  return entry;
 }
 
-json::Object kernelToJson(const Compilation &compilation, const std::vector<Diagnostic> &findings,
-                          const Reporter &reporter) {
-  const Target &target = compilation.target();
-  return json::Object{{"file", std::string(target.module->file().path())},
-                      {"name", target.kernel->name},
-                      {"line", target.kernel->nameSpan.begin.line},
-                      {"launch", target.site.name},
-                      {"rules", compilation.options().rules},
-                      {"status", nameOf(statusOf(findings))},
-                      {"arguments", settingsToJson(compilation.resolved().arguments)},
-                      {"options", settingsToJson(compilation.resolved().options)},
-                      {"parameters", typesToJson(compilation.typed().parameters, target, reporter)},
-                      {"variables", typesToJson(compilation.typed().variables, target, reporter)},
-                      {"findings", findingsToJson(findings, reporter)}};
+std::vector<Review *> reviewsIn(const Module &module, std::vector<Checked> &launches) {
+  std::vector<Review *> reviews;
+  for (Checked &launch : launches)
+    if (launch.target().module == module)
+      reviews.push_back(&launch.review);
+  return reviews;
 }
 
 class Checker {
 public:
-  explicit Checker(Invocation &invocation) : invocation(invocation), reporter(invocation.reporter) {
-    if (!invocation.options.comparedRules.empty())
+  explicit Checker(Invocation &invocation)
+      : invocation(invocation), options(invocation.options), reporter(invocation.reporter) {
+    reporter.explains = options.explains;
+    if (!options.comparedRules.empty())
       comparison.emplace(invocation);
   }
 
   void checkFile(const std::string &path) {
     std::vector<Diagnostic> problems;
+    Input input;
     std::vector<Target> targets;
     attempt(problems, [&] {
-      Input input = invocation.open(path);
+      if (options.fixes || options.fixesAll)
+        fix(invocation.open(path));
+      input = invocation.open(path);
       problems = input.problems;
       for (const Module &module : input.modules)
         llvm::append_range(problems, module->syntaxErrors());
@@ -66,53 +69,122 @@ public:
     });
     report(problems, "");
     llvm::append_range(fileFindings, problems);
+
+    std::vector<Checked> launches;
     for (const Target &target : targets)
-      checkTarget(target, targets.size() > 1);
+      launches.push_back(compile(target));
+    Severity least = options.json || options.explains ? Severity::Note : Severity::Warning;
+    if (!comparison)
+      for (const Module &module : input.modules)
+        checkFixes(reviewsIn(module, launches), othersIn(module, input), least);
+    for (Checked &launch : launches)
+      print(launch, targets.size() > 1);
   }
 
   void finish() {
-    if (!invocation.options.json)
+    if (!options.json)
       return;
     json::Object all{{"findings", findingsToJson(fileFindings, reporter)}};
     all["kernels"] = std::move(kernels);
+    if (options.fixes || options.fixesAll)
+      all["fixed"] = std::move(fixed);
     if (comparison)
       all["compared_rules"] = comparison->names();
     printJson(std::move(all));
   }
 
 private:
-  void checkTarget(const Target &target, bool isOneOfMany) {
-    std::unique_ptr<Compilation> compilation = invocation.compile(target, knownArchs[0]);
-    std::vector<Diagnostic> findings = compilation->findings();
-    // What the back end refuses, it refuses before the costly stages.
-    if (compilation->status() == Status::Ok)
-      attempt(findings, [&] { compilation->stage(Stage::Ttgir); });
+  /// The launches that the options leave out.
+  std::vector<Target> othersIn(const Module &module, const Input &input) const {
+    bool isAll = options.kernel.empty() && options.launch.empty() && options.arguments.empty();
+    std::vector<Target> others;
+    llvm::copy_if(input.targets, std::back_inserter(others),
+                  [&](const Target &target) { return !isAll && target.module == module; });
+    return others;
+  }
 
-    std::string_view file = target.module->file().path();
-    json::Object entry;
-    if (invocation.options.json)
-      entry = kernelToJson(*compilation, findings, reporter);
+  void fix(const Input &input) {
+    std::vector<Checked> launches;
+    for (const Target &target : invocation.select(input))
+      launches.push_back({review(*invocation.compile(target, knownArchs[0]))});
+    for (const Module &module : input.modules) {
+      std::vector<Review *> reviews = reviewsIn(module, launches);
+      if (reviews.empty())
+        continue;
+      FixedSource result = applyFixes(reviews, othersIn(module, input), options.fixesAll);
+      if (result.cured.empty())
+        continue;
+      std::string path(module->file().path());
+      if (readFile(path) != module->file().text())
+        throw Error(rules::environment, {},
+                    format("{0} has changed meanwhile, so it is not fixed", path));
+      writeFile(path, result.text);
+      for (const Diagnostic &finding : result.cured)
+        announce(finding);
+    }
+  }
+
+  void announce(const Diagnostic &cured) {
+    const Fix &applied = cured.fixes.front();
+    if (options.json)
+      fixed.push_back(json::Object{{"file", std::string(cured.span.file)},
+                                   {"line", cured.span.begin.line},
+                                   {"rule", cured.rule},
+                                   {"title", applied.title},
+                                   {"bit_identical", applied.isBitIdentical}});
+    else
+      llvm::outs() << format(
+          "{0}:{1}: fixed: {2} ({3}) [{4}]\n", cured.span.file, cured.span.begin.line,
+          applied.title, applied.isBitIdentical ? "results stay bit-identical" : "results change",
+          cured.rule);
+  }
+
+  Checked compile(const Target &target) {
+    std::unique_ptr<Compilation> compilation = invocation.compile(target, knownArchs[0]);
+    Checked launch{comparison ? Review{{}, {Trial(*compilation)}} : review(*compilation)};
+    if (options.json)
+      launch.entry = kernelToJson(*compilation, reporter);
     if (comparison)
-      findings = comparison->report(*compilation, entry);
-    report(findings, isOneOfMany ? format("{0}: in {1}:", file, titleOf(target)) : "");
-    if (invocation.options.json)
-      kernels.push_back(std::move(entry));
-    else if (!comparison)
-      llvm::outs() << format("{0}: {1}: {2}\n", file, titleOf(target), nameOf(statusOf(findings)));
+      launch.review.findings = comparison->report(*compilation, launch.entry);
+    // What the back end refuses, it refuses before the costly stages.
+    else if (compilation->status() == Status::Ok)
+      attempt(launch.review.findings, [&] { compilation->stage(Stage::Ttgir); });
+    return launch;
+  }
+
+  void print(Checked &launch, bool isOneOfMany) {
+    const Trial &trial = launch.review.trials.front();
+    std::vector<Diagnostic> &findings = launch.review.findings;
+    if (options.explains && !comparison) {
+      Compilation compilation(trial.target, {}, trial.options);
+      measureCosts(compilation, findings, [] { return true; });
+    }
+    std::string_view file = trial.target.module->file().path();
+    std::string title = titleOf(trial.target);
+    report(findings, isOneOfMany ? format("{0}: in {1}:", file, title) : "");
+    if (options.json) {
+      launch.entry["status"] = nameOf(statusOf(comparison ? trial.findings : findings));
+      launch.entry["findings"] = findingsToJson(findings, reporter);
+      kernels.push_back(std::move(launch.entry));
+    } else if (!comparison) {
+      llvm::outs() << format("{0}: {1}: {2}\n", file, title, nameOf(statusOf(findings)));
+    }
   }
 
   /// With JSON, only wrong usage is also said in words.
   void report(std::vector<Diagnostic> findings, const std::string &heading) {
     reporter.count(findings);
-    if (invocation.options.json)
+    if (options.json)
       std::erase_if(findings, [](const Diagnostic &one) { return one.rule != rules::badInput; });
     reporter.report(findings, heading);
   }
 
   Invocation &invocation;
+  const Options &options;
   Reporter &reporter;
   std::optional<RuleComparison> comparison;
   json::Array kernels;
+  json::Array fixed;
   std::vector<Diagnostic> fileFindings;
 };
 

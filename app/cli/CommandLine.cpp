@@ -89,6 +89,23 @@ std::variant<Options, ExitStatus> parseCommandLine(int argc, char **argv) {
   addText(check, "--compare-rules", "A,B", options.comparedRules,
           "List the lines whose type, value or acceptance differs between two sets of rules");
 
+  check->add_flag("--explain,--cost", options.explains,
+                  "Say why each finding arises, and what its conversion costs in the PTX");
+  check->add_flag("--fix", options.fixes, "Apply the checked fixes that change no result");
+  check->add_flag("--fix-all", options.fixesAll, "Also apply those that change results");
+
+  CLI::App *sweep = addKernelCommand(app, options, Command::Sweep, "sweep",
+                                     "Tabulate types and findings for each dtype of the inputs");
+  sweep->add_flag("--json", options.json, "Print one JSON object");
+  sweep->add_option("--vary", options.varied, "The arrays whose dtype changes")
+      ->type_name("NAME,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  sweep->add_option("--dtypes", options.dtypes, "The dtypes to go through")
+      ->type_name("DTYPE,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+
   CLI::App *compile =
       addKernelCommand(app, options, Command::Compile, "compile", "Print one stage of a kernel");
   compile->add_option("--emit", options.emit, "The stage")

@@ -9,7 +9,7 @@ namespace tilescope::cli {
 
 enum ExitStatus { Done = 0, Failed = 1, WrongUsage = 2 };
 
-enum class Command { Check, Compile, Run, Bench, Export, Capture, Serve };
+enum class Command { Check, Sweep, Compile, Run, Bench, Export, Capture, Serve };
 
 /// The command line as it was typed. An empty string is an option that was not given.
 struct Options {
@@ -31,6 +31,12 @@ struct Options {
   std::string comparedRules;
 
   bool json = false;
+  bool explains = false;
+  bool fixes = false;
+  bool fixesAll = false;
+  /// The arrays and the dtypes of a sweep.
+  std::vector<std::string> varied;
+  std::vector<std::string> dtypes;
   std::string emit;
   std::string format;
   std::string output;

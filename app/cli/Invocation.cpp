@@ -30,7 +30,7 @@ Invocation::Invocation(const Options &options, Reporter &reporter)
 }
 
 Input Invocation::open(const std::string &path) {
-  Input input = openInput(path);
+  Input input = openInput(path, choices.rules);
   for (const Module &module : input.modules)
     reporter.addSource(module);
   return input;
@@ -98,6 +98,11 @@ std::vector<Diagnostic> findingsWorthRepeating(const Compilation &compilation) {
   std::erase_if(findings, [](const Diagnostic &finding) {
     return finding.severity == Severity::Note && finding.from;
   });
+  for (Diagnostic &finding : findings) {
+    finding.fixes.clear();
+    if (std::exchange(finding.isRaised, false))
+      finding.severity = Severity::Warning;
+  }
   return findings;
 }
 

@@ -40,7 +40,7 @@ std::pair<std::string, std::string> splitAssignment(const std::string &text, con
 /// `3.1` is short for `triton-3.1`.
 std::string rulesNamed(const std::string &text);
 
-/// Leaves out the notes on conversions, which only `check` is asked for.
+/// Leaves out the notes on conversions, and the fixes: only `check` is asked for those.
 std::vector<Diagnostic> findingsWorthRepeating(const pipeline::Compilation &compilation);
 
 /// `brighten (maximum)`
@@ -48,6 +48,7 @@ std::string titleOf(const pipeline::Target &target);
 
 // The commands. Each has a file of its name.
 void check(Invocation &invocation);
+void sweep(Invocation &invocation);
 void compile(Invocation &invocation);
 void run(Invocation &invocation);
 void bench(Invocation &invocation);

@@ -14,6 +14,24 @@ json::Object messageAt(const Span &span, const std::string &message, const Repor
   return entry;
 }
 
+json::Array notesToJson(const std::vector<RelatedNote> &notes, const Reporter &reporter) {
+  json::Array list;
+  for (const RelatedNote &note : notes)
+    list.push_back(messageAt(note.span, note.message, reporter));
+  return list;
+}
+
+json::Object fixToJson(const Fix &fix, const Reporter &reporter) {
+  json::Array edits;
+  for (const TextEdit &edit : fix.edits) {
+    json::Object entry = placeToJson(edit.span, reporter);
+    entry["text"] = edit.text;
+    edits.push_back(std::move(entry));
+  }
+  return json::Object{
+      {"title", fix.title}, {"bit_identical", fix.isBitIdentical}, {"edits", std::move(edits)}};
+}
+
 } // namespace
 
 json::Object placeToJson(const Span &span, const Reporter &reporter) {
@@ -36,11 +54,36 @@ json::Array findingsToJson(const std::vector<Diagnostic> &findings, const Report
       entry["from"] = std::string(nameOf(*finding.from));
       entry["to"] = std::string(nameOf(*finding.to));
     }
-    json::Array notes;
-    for (const RelatedNote &note : finding.notes)
-      notes.push_back(messageAt(note.span, note.message, reporter));
-    if (!notes.empty())
-      entry["notes"] = std::move(notes);
+    if (!finding.notes.empty())
+      entry["notes"] = notesToJson(finding.notes, reporter);
+    if (!finding.why.empty())
+      entry["why"] = notesToJson(finding.why, reporter);
+    if (!finding.fixes.empty())
+      entry["fix"] = fixToJson(finding.fixes.front(), reporter);
+    if (const std::optional<Cost> &cost = finding.cost)
+      entry["cost"] = json::Object{{"backend", "tilescope"},
+                                   {"survives", cost->survives},
+                                   {"instructions", cost->instructions},
+                                   {"registers", cost->registers},
+                                   {"message", cost->message}};
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
+json::Array typesToJson(const std::vector<frontend::TypedSpan> &types,
+                        const pipeline::Target &target, const Reporter &reporter) {
+  json::Array list;
+  for (const frontend::TypedSpan &type : types) {
+    json::Object entry{{"name", type.name},
+                       {"line", type.span.begin.line},
+                       {"column", reporter.columnOf(type.span, type.span.begin)},
+                       {"dtype", type.dtype},
+                       {"shape", type.shape}};
+    if (type.span.file != target.module->file().path())
+      entry["file"] = std::string(type.span.file);
+    if (!type.value.empty())
+      entry["value"] = type.value;
     list.push_back(std::move(entry));
   }
   return list;

@@ -1,5 +1,6 @@
 #include "app/cli/Reporter.h"
 
+#include "compiler/pipeline/review/Edits.h"
 #include "compiler/support/Format.h"
 
 #include "llvm/Support/Unicode.h"
@@ -46,6 +47,13 @@ void Reporter::report(const std::vector<Diagnostic> &diagnostics, const std::str
           format("{0} [{1}]", diagnostic.message, diagnostic.rule));
     for (const RelatedNote &note : diagnostic.notes)
       print(Severity::Note, note.span, note.message);
+    if (explains)
+      for (const RelatedNote &step : diagnostic.why)
+        print(Severity::Note, step.span, "why: " + step.message);
+    if (diagnostic.cost)
+      note("cost: " + diagnostic.cost->message, diagnostic.span);
+    for (const Fix &fix : diagnostic.fixes)
+      printFix(fix);
   }
 }
 
@@ -55,7 +63,30 @@ void Reporter::count(const std::vector<Diagnostic> &diagnostics) {
       worst = std::max(worst, diagnostic.rule == rules::badInput ? WrongUsage : Failed);
 }
 
-void Reporter::note(const std::string &message) const { print(Severity::Note, {}, message); }
+void Reporter::note(const std::string &message, const Span &span) const {
+  llvm::outs().flush();
+  llvm::WithColor::note(llvm::errs(), placeOf(span)) << message << '\n';
+}
+
+void Reporter::printFix(const Fix &fix) const {
+  const Span &first = fix.edits.front().span;
+  note(format("fix: {0} ({1})", fix.title,
+              fix.isBitIdentical ? "results stay bit-identical; --fix applies it"
+                                 : "results change; --fix-all applies it"),
+       first);
+  const SourceFile *source = sources.find(first);
+  if (!source)
+    return;
+  pipeline::EditedSource edited(*source, fix.edits);
+  std::set<int> lines;
+  for (const TextEdit &edit : fix.edits) {
+    int last = edited.moved(edit.span.end).line;
+    for (int line = last - static_cast<int>(llvm::count(edit.text, '\n')); line <= last; ++line)
+      lines.insert(line);
+  }
+  for (int line : lines)
+    llvm::errs() << edited.file().line(line) << '\n';
+}
 
 int Reporter::columnOf(const Span &span, Position position) const {
   const SourceFile *source = sources.find(span);

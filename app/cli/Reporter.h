@@ -11,6 +11,9 @@ namespace tilescope::cli {
 /// Prints diagnostics to standard error as clang does, and keeps the exit status that they earn.
 class Reporter {
 public:
+  /// Whether the steps that led to a finding are printed too.
+  bool explains = false;
+
   /// Lets diagnostics quote the module's lines.
   void addSource(const pipeline::Module &module);
 
@@ -18,7 +21,7 @@ public:
   void report(const std::vector<Diagnostic> &diagnostics, const std::string &heading = "");
   /// Only counts them towards the exit status.
   void count(const std::vector<Diagnostic> &diagnostics);
-  void note(const std::string &message) const;
+  void note(const std::string &message, const Span &span = {}) const;
 
   /// In characters, from 1.
   int columnOf(const Span &span, Position position) const;
@@ -31,6 +34,7 @@ public:
   ExitStatus status() const { return worst; }
 
 private:
+  void printFix(const Fix &fix) const;
   void print(Severity severity, const Span &span, const std::string &message) const;
 
   pipeline::Sources sources;

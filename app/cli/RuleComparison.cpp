@@ -2,7 +2,7 @@
 
 #include "app/cli/JsonReport.h"
 #include "compiler/launch/Expression.h"
-#include "compiler/pipeline/CompareRules.h"
+#include "compiler/pipeline/review/CompareRules.h"
 #include "compiler/support/Format.h"
 
 namespace tilescope::cli {
@@ -25,9 +25,12 @@ RuleComparison::RuleComparison(Invocation &invocation) : invocation(invocation) 
 }
 
 std::vector<Diagnostic> RuleComparison::report(const Compilation &compilation,
-                                               json::Object &entry) const {
+                                               json::Object &entry) {
   const Reporter &reporter = invocation.reporter;
-  Compilation other = underRules(compilation, b);
+  const SourceFile &source = compilation.target().module->file();
+  if (!module || module->file().path() != source.path())
+    module = parseModule(source, b);
+  Compilation other = underRules(compilation, b, module);
   std::vector<RuleDifference> differences = compareRules(compilation, other);
   json::Array list;
   std::string lines;
@@ -59,6 +62,8 @@ std::vector<Diagnostic> RuleComparison::report(const Compilation &compilation,
   if (other.status() != Status::Ok)
     llvm::copy_if(compilation.findings(), std::back_inserter(shared),
                   [](const Diagnostic &finding) { return finding.severity == Severity::Error; });
+  for (Diagnostic &finding : shared)
+    finding.fixes.clear();
   return shared;
 }
 

@@ -15,7 +15,7 @@ public:
   /// Prints how `compilation`, which is under A, differs under B; or with `--json`, adds that to
   /// its entry. Returns the errors that both sets have.
   std::vector<Diagnostic> report(const pipeline::Compilation &compilation,
-                                 llvm::json::Object &entry) const;
+                                 llvm::json::Object &entry);
 
   llvm::json::Array names() const { return llvm::json::Array{a, b}; }
 
@@ -23,6 +23,8 @@ private:
   Invocation &invocation;
   std::string a;
   std::string b;
+  /// The last file that was compared, parsed under B.
+  pipeline::Module module;
 };
 
 } // namespace tilescope::cli

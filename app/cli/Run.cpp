@@ -1,7 +1,7 @@
 // tilec run: one launch on one device, with its results saved or compared.
 
 #include "app/cli/Invocation.h"
-#include "app/cli/Reference.h"
+#include "compiler/pipeline/Reference.h"
 #include "compiler/launch/ArgumentSpec.h"
 #include "compiler/launch/Expression.h"
 #include "compiler/pipeline/Execution.h"

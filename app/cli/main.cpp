@@ -12,6 +12,7 @@ int dispatch(const Options &options, Reporter &reporter) {
   Invocation invocation(options, reporter);
   switch (options.command) {
   case Command::Check: check(invocation); break;
+  case Command::Sweep: sweep(invocation); break;
   case Command::Compile: compile(invocation); break;
   case Command::Run: run(invocation); break;
   case Command::Bench: bench(invocation); break;

@@ -72,9 +72,11 @@ std::shared_ptr<CompileService::Build> CompileService::buildFor(const Choice &ch
 
 void CompileService::assignTypes(const Progress &progress) {
   const Document &document = *progress.job.document;
+  const std::string &rules = progress.job.options.rules;
   if (!module || module->file().path() != document.source.path() ||
-      module->file().text() != document.source.text())
-    module = document.parse();
+      module->file().text() != document.source.text() || moduleRules != rules || module->isStale())
+    module = document.parse(rules);
+  moduleRules = rules;
   Choice choice(progress.job, module);
   Progress next = progress;
   next.build = buildFor(choice, progress.job);
@@ -94,19 +96,31 @@ void CompileService::assignTypes(const Progress &progress) {
 }
 
 void CompileService::lowerToTtgir(const Progress &progress) {
-  if (progress.withBackend([&](Backend &backend) { progress.sendStage("ttgir", backend.ttgir()); }))
+  if (progress.withBackend([&](Backend &backend) {
+        if (progress.job.stages.contains("ttir"))
+          progress.sendStage("ttir", backend.ttir());
+        progress.sendStage("ttgir", backend.ttgir());
+      }))
     continueOn(lowering, &CompileService::lowerToPtx, progress);
 }
 
 void CompileService::lowerToPtx(const Progress &progress) {
-  if (progress.withBackend([&](Backend &backend) { progress.sendStage("ptx", backend.ptx()); }))
+  if (progress.withBackend([&](Backend &backend) {
+        progress.sendStage("ptx", backend.ptx());
+        if (progress.job.stages.contains("llvm"))
+          progress.sendStage("llvm", backend.llvmIr());
+      }))
     continueOn(assembling, &CompileService::assemble, progress);
 }
 
 void CompileService::assemble(const Progress &progress) {
   progress.withBackend([&](Backend &backend) {
     const GpuKernel &kernel = backend.assemble();
-    json::Object result = outcomeToJson({}, *progress.job.document);
+    std::vector<Diagnostic> findings;
+    if (progress.job.stages.contains("sass") &&
+        !attempt(findings, [&] { progress.sendStage("sass", backend.sass()); }))
+      findings.back().severity = Severity::Warning;
+    json::Object result = outcomeToJson(findings, *progress.job.document);
     result["arch"] = kernel.arch;
     result["registers"] = kernel.registers;
     result["sharedBytes"] = kernel.sharedBytes;

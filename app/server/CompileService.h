@@ -29,8 +29,9 @@ private:
 
   /// How many jobs have come.
   std::atomic<uint64_t> jobs = 0;
-  /// These two belong to the typing thread. `recent` has the newest first.
+  /// These belong to the typing thread. `recent` has the newest first.
   pipeline::Module module;
+  std::string moduleRules;
   std::deque<std::shared_ptr<Build>> recent;
 
   Worker typing{"typing"};

@@ -26,8 +26,8 @@ std::string pathOf(llvm::StringRef uri) {
 Document::Document(const std::string &uri, int64_t version, std::string text)
     : uri(uri), version(version), source(pathOf(uri), std::move(text)) {}
 
-pipeline::Module Document::parse() const {
-  return std::make_shared<frontend::SourceModule>(source);
+pipeline::Module Document::parse(const std::string &rules) const {
+  return pipeline::parseModule(source, rules);
 }
 
 std::vector<launch::SavedLaunch> Document::savedLaunches(std::vector<Diagnostic> &findings) const {

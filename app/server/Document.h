@@ -21,7 +21,7 @@ struct Document {
   std::string path() const { return std::string(source.path()); }
 
   /// Parses the text anew. A module belongs to the thread that uses it.
-  pipeline::Module parse() const;
+  pipeline::Module parse(const std::string &rules) const;
   /// Read from the launch file on each call. A damaged one gives none, and a finding.
   std::vector<launch::SavedLaunch> savedLaunches(std::vector<Diagnostic> &findings) const;
 };

@@ -3,6 +3,7 @@
 #include "app/server/Messages.h"
 #include "app/server/Positions.h"
 #include "compiler/pipeline/Sources.h"
+#include "compiler/pipeline/review/Silencing.h"
 #include "compiler/support/Format.h"
 
 namespace tilescope::server {
@@ -53,9 +54,40 @@ json::Object diagnosticToLsp(const Diagnostic &finding, const Document &document
                       {"relatedInformation", std::move(related)}};
 }
 
+json::Object actionToLsp(const std::string &title, const std::vector<TextEdit> &edits,
+                         const Diagnostic &finding, const Document &document) {
+  json::Array changes;
+  for (const TextEdit &edit : edits)
+    changes.push_back(
+        json::Object{{"range", rangeToLsp(edit.span, document.source)}, {"newText", edit.text}});
+  return json::Object{
+      {"title", title},
+      {"kind", "quickfix"},
+      {"diagnostics", json::Array{diagnosticToLsp(finding, document, {})}},
+      {"edit", json::Object{{"changes", json::Object{{document.uri, std::move(changes)}}}}}};
+}
+
+json::Array actionsOn(int firstLine, int lastLine, const std::vector<Diagnostic> &findings,
+                      const Document &document) {
+  json::Array actions;
+  for (const Diagnostic &finding : findings) {
+    Span anchor = anchorOf(finding, document);
+    if (anchor.end.line < firstLine || lastLine < anchor.begin.line)
+      continue;
+    for (const Fix &fix : finding.fixes)
+      actions.push_back(actionToLsp(
+          format("{0} ({1})", fix.title, fix.isBitIdentical ? "same results" : "changes results"),
+          fix.edits, finding, document));
+    if (std::optional<TextEdit> comment = silencingEdit(finding, anchor, document.source))
+      actions.push_back(
+          actionToLsp(format("silence {0} here", finding.rule), {*comment}, finding, document));
+  }
+  return actions;
+}
+
 } // namespace
 
-const EditorService::Survey &EditorService::survey(const DocumentRef &document) {
+EditorService::Survey &EditorService::survey(const DocumentRef &document) {
   Survey &survey = surveys[document->uri];
   if (survey.document == document)
     return survey;
@@ -74,12 +106,12 @@ const EditorService::Survey &EditorService::survey(const DocumentRef &document) 
     }
   };
   attempt(survey.findings, [&] {
-    Module module = document->parse();
+    Module module = document->parse(options.rules);
     survey.findings = module->syntaxErrors();
     std::vector<launch::SavedLaunch> saved = document->savedLaunches(survey.findings);
     for (const Target &target : select(inputOf(module, saved), {})) {
       Compilation compilation(target, {}, options);
-      mergeFindings(survey.findings, compilation.findings());
+      mergeFindings(survey.findings, survey.reviews.emplace_back(review(compilation)).findings);
       record(survey.names, compilation.typed().variables, target.site.name);
       record(survey.expressions, compilation.typed().parameters, target.site.name);
       record(survey.expressions, compilation.typed().expressions, target.site.name);
@@ -155,6 +187,23 @@ void EditorService::inlayHints(const DocumentRef &document, const json::Object &
                          {"label", ": " + llvm::join(llvm::make_first_range(types), " | ")},
                          {"kind", typeHint}});
     request.reply(std::move(hints));
+  });
+}
+
+void EditorService::codeActions(const DocumentRef &document, const json::Object &range,
+                                const Request &request) {
+  int first = positionFromLsp(objectAt(range, "start"), document->source).line;
+  int last = positionFromLsp(objectAt(range, "end"), document->source).line;
+  worker.post([=, this] {
+    request.guard([&] {
+      Survey &found = survey(document);
+      if (!std::exchange(found.areFixesChecked, true))
+        checkFixes(llvm::to_vector(llvm::make_pointer_range(found.reviews)), {}, Severity::Note);
+      std::vector<Diagnostic> findings;
+      for (const Review &launch : found.reviews)
+        mergeFindings(findings, launch.findings);
+      request.reply(actionsOn(first, last, findings, *document));
+    });
   });
 }
 

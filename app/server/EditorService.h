@@ -3,12 +3,12 @@
 #include "app/server/Document.h"
 #include "app/server/Request.h"
 #include "app/server/Worker.h"
-#include "compiler/pipeline/Compilation.h"
+#include "compiler/pipeline/review/Review.h"
 
 namespace tilescope::server {
 
-/// What an ordinary editor gets: diagnostics, hover and inlay hints, over every launch of every
-/// kernel in a document.
+/// What an ordinary editor gets: diagnostics, fixes, hover and inlay hints, over every launch of
+/// every kernel in a document.
 class EditorService {
 public:
   explicit EditorService(Connection &connection) : connection(connection) {}
@@ -20,6 +20,7 @@ public:
   /// `position` and `range` are LSP's.
   void hover(const DocumentRef &document, const json::Object &position, const Request &request);
   void inlayHints(const DocumentRef &document, const json::Object &range, const Request &request);
+  void codeActions(const DocumentRef &document, const json::Object &range, const Request &request);
 
 private:
   /// For each place, its types as text, each with the launches that give it.
@@ -30,9 +31,11 @@ private:
     std::vector<Diagnostic> findings;
     Types names;
     Types expressions;
+    std::vector<pipeline::Review> reviews;
+    bool areFixesChecked = false;
   };
 
-  const Survey &survey(const DocumentRef &document);
+  Survey &survey(const DocumentRef &document);
 
   Connection &connection;
   /// These belong to the worker. The surveys are by URI.

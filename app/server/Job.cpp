@@ -24,8 +24,12 @@ LaunchEdit editOf(const json::Value &value) {
   const json::Object *edit = value.getAsObject();
   if (!edit)
     throw RequestError{RequestError::InvalidParams, "an edit must be an object"};
-  return {stringAt(*edit, "kernel"), stringAt(*edit, "launch"), changesAt(*edit, "args"),
-          changesAt(*edit, "options")};
+  return {stringAt(*edit, "kernel"),
+          stringAt(*edit, "launch"),
+          changesAt(*edit, "args"),
+          changesAt(*edit, "options"),
+          {},
+          changesAt(*edit, "sizes")};
 }
 
 const KernelInfo *chooseKernel(const std::vector<KernelInfo> &kernels, const std::string &name) {
@@ -55,11 +59,6 @@ void applyChanges(const LaunchEdit::Changes &changes, launch::LaunchSettings::Te
   }
 }
 
-bool readsFile(const Argument &argument) {
-  const auto *array = std::get_if<ArrayArgument>(&argument.value);
-  return array && array->fill.kind == Fill::Kind::File;
-}
-
 } // namespace
 
 CompileOptions compileOptionsOf(const json::Object &params) {
@@ -80,6 +79,8 @@ Job::Job(const json::Object &params, DocumentRef document)
   if (const json::Array *list = params.getArray("edits"))
     for (const json::Value &edit : *list)
       edits.push_back(editOf(edit));
+  for (const std::string &stage : stringsAt(params, "stages"))
+    stages.insert(stage);
 }
 
 Choice::Choice(const Job &job, Module parsed)
@@ -99,26 +100,24 @@ Choice::Choice(const Job &job, Module parsed)
       continue;
     applyChanges(withoutStaleArguments(edit, *kernel).arguments, user.arguments,
                  target->saved.arguments);
+    applyChanges(edit.sizes, user.sizes, target->saved.sizes);
     applyChanges(edit.options, user.options, target->saved.options);
   }
 }
 
 bool Choice::wouldRepeat(const Compilation &compilation, const CompileOptions &options) const {
   const Target &earlier = compilation.target();
-  // An array's file may have changed, or have come to exist.
-  bool mayReadFiles = llvm::any_of(compilation.launch().arguments, readsFile) ||
-                      !compilation.resolved().problems.empty();
-  return target && !mayReadFiles && options == compilation.options() &&
-         user == compilation.user() && target->saved == earlier.saved &&
-         target->site.name == earlier.site.name &&
+  return target && options == compilation.options() && user == compilation.user() &&
+         target->saved == earlier.saved && target->site.name == earlier.site.name &&
          target->kernel->nameSpan == earlier.kernel->nameSpan &&
-         module->file().text() == earlier.module->file().text();
+         module->file().text() == earlier.module->file().text() &&
+         module->file().path() == earlier.module->file().path() && !compilation.isStale();
 }
 
 json::Object saveLaunch(const Job &job) {
   if (!job.document->isFile())
     throw RequestError{RequestError::InvalidParams, "only a file can have a launch file"};
-  Module module = job.document->parse();
+  Module module = job.document->parse(job.options.rules);
   std::vector<LaunchEdit> edits = job.edits;
   for (LaunchEdit &edit : edits) {
     auto kernel = std::ranges::find(module->kernels(), edit.kernel, &KernelInfo::name);

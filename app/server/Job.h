@@ -21,11 +21,14 @@ struct Job {
   std::string launch;
   pipeline::CompileOptions options;
   std::vector<launch::LaunchEdit> edits;
+  /// Those of ttir, llvm and sass that a compile should send too.
+  std::set<std::string> stages;
 };
 
 /// A job's launch among those of its document, with the user's edits.
 struct Choice {
-  /// `module` is a parse of the job's document.
+  explicit Choice(const Job &job) : Choice(job, job.document->parse(job.options.rules)) {}
+  /// `module` is a parse of the job's document, under its rules.
   Choice(const Job &job, pipeline::Module module);
 
   pipeline::Module module;

@@ -2,6 +2,7 @@
 
 #include "app/server/Conversions.h"
 #include "compiler/diagnosis/Diagnosis.h"
+#include "compiler/pipeline/review/Silencing.h"
 #include "compiler/support/Format.h"
 #include "compiler/syntax/Outline.h"
 
@@ -44,6 +45,41 @@ void setMark(json::Object &object, Mark mark) {
     object["mark"] = mark == Mark::Upcast ? "upcast" : "narrowing";
 }
 
+json::Array notesToJson(const std::vector<RelatedNote> &notes, const Document &document) {
+  json::Array list;
+  for (const RelatedNote &related : notes) {
+    json::Object note{{"message", related.message}};
+    setPlace(note, related.span, document);
+    list.push_back(std::move(note));
+  }
+  return list;
+}
+
+json::Object editToJson(const TextEdit &edit) {
+  return json::Object{{"span", spanToJson(edit.span)}, {"text", edit.text}};
+}
+
+/// Leaves out the fixes, which may not have been checked.
+json::Object findingToJson(const Diagnostic &finding, const Document &document) {
+  json::Object entry{{"severity", nameOf(finding.severity)},
+                     {"rule", finding.rule},
+                     {"message", finding.message},
+                     {"notes", notesToJson(finding.notes, document)}};
+  Span anchor = anchorOf(finding, document);
+  setPlace(entry, finding.span, document);
+  setSpan(entry, anchor, document);
+  setMark(entry, diagnosis::markOf(finding));
+  setText(entry, "from", finding.from ? nameOf(*finding.from) : "");
+  setText(entry, "to", finding.to ? nameOf(*finding.to) : "");
+  if (!finding.why.empty())
+    entry["why"] = notesToJson(finding.why, document);
+  if (finding.cost)
+    entry["cost"] = finding.cost->message;
+  if (std::optional<TextEdit> comment = silencingEdit(finding, anchor, document.source))
+    entry["silence"] = editToJson(*comment);
+  return entry;
+}
+
 json::Array typesToJson(const std::vector<TypedSpan> &types, const Document &document) {
   json::Array list;
   for (const TypedSpan &typed : types) {
@@ -63,6 +99,13 @@ json::Object settingToJson(const launch::Setting &setting) {
       {"name", setting.name}, {"text", setting.text}, {"origin", launch::nameOf(setting.origin)}};
   setText(entry, "error", setting.error);
   return entry;
+}
+
+json::Array settingsToJson(const std::vector<launch::Setting> &settings) {
+  json::Array list;
+  for (const launch::Setting &setting : settings)
+    list.push_back(settingToJson(setting));
+  return list;
 }
 
 json::Array argumentsToJson(const Compilation &compilation) {
@@ -155,25 +198,35 @@ json::Array differencesToJson(const std::vector<RuleDifference> &differences,
 
 json::Array findingsToJson(const std::vector<Diagnostic> &findings, const Document &document) {
   json::Array list;
-  for (const Diagnostic &finding : findings) {
-    json::Object entry{{"severity", nameOf(finding.severity)},
-                       {"rule", finding.rule},
-                       {"message", finding.message}};
-    setPlace(entry, finding.span, document);
-    setSpan(entry, anchorOf(finding, document), document);
-    setMark(entry, diagnosis::markOf(finding));
-    setText(entry, "from", finding.from ? nameOf(*finding.from) : "");
-    setText(entry, "to", finding.to ? nameOf(*finding.to) : "");
-    json::Array notes;
-    for (const RelatedNote &related : finding.notes) {
-      json::Object note{{"message", related.message}};
-      setPlace(note, related.span, document);
-      notes.push_back(std::move(note));
+  for (const Diagnostic &finding : findings)
+    list.push_back(findingToJson(finding, document));
+  return list;
+}
+
+json::Array reviewToJson(const Review &review, const Document &document) {
+  json::Array list;
+  for (const Diagnostic &finding : review.findings) {
+    json::Object entry = findingToJson(finding, document);
+    for (const Fix &fix : finding.fixes) {
+      json::Array edits;
+      for (const TextEdit &edit : fix.edits)
+        edits.push_back(editToJson(edit));
+      entry["fix"] = json::Object{
+          {"title", fix.title}, {"identical", fix.isBitIdentical}, {"edits", std::move(edits)}};
     }
-    entry["notes"] = std::move(notes);
     list.push_back(std::move(entry));
   }
   return list;
+}
+
+json::Object sweepToJson(const DtypeSweep &sweep, const Document &document) {
+  json::Array columns;
+  for (const DtypeSweep::Column &column : sweep.columns)
+    columns.push_back(json::Object{{"dtype", std::string(nameOf(column.dtype))},
+                                   {"status", nameOf(column.status)},
+                                   {"variables", typesToJson(column.variables, document)},
+                                   {"findings", findingsToJson(column.findings, document)}});
+  return json::Object{{"varied", sweep.varied}, {"columns", std::move(columns)}};
 }
 
 json::Object outcomeToJson(const std::vector<Diagnostic> &findings, const Document &document) {
@@ -191,7 +244,8 @@ json::Object analysisToJson(const Choice &choice, const Compilation *compilation
   analysis["findings"] = findingsToJson(findings, document);
   if (!compilation) {
     analysis["status"] = "no-kernel";
-    for (const char *key : {"arguments", "options", "parameters", "variables", "expressions"})
+    for (const char *key :
+         {"arguments", "options", "sizes", "parameters", "variables", "expressions"})
       analysis[key] = json::Array();
     return analysis;
   }
@@ -200,10 +254,8 @@ json::Object analysisToJson(const Choice &choice, const Compilation *compilation
   analysis["kernel"] = choice.target->kernel->name;
   analysis["launch"] = choice.target->site.name;
   analysis["arguments"] = argumentsToJson(*compilation);
-  json::Array options;
-  for (const launch::Setting &option : compilation->resolved().options)
-    options.push_back(settingToJson(option));
-  analysis["options"] = std::move(options);
+  analysis["options"] = settingsToJson(compilation->resolved().options);
+  analysis["sizes"] = settingsToJson(compilation->resolved().sizes);
   analysis["parameters"] = typesToJson(compilation->typed().parameters, document);
   analysis["variables"] = typesToJson(compilation->typed().variables, document);
   analysis["expressions"] = typesToJson(compilation->typed().expressions, document);

@@ -3,7 +3,9 @@
 // Results in the shapes of docs/protocol.md.
 
 #include "app/server/Job.h"
-#include "compiler/pipeline/CompareRules.h"
+#include "compiler/pipeline/review/CompareRules.h"
+#include "compiler/pipeline/review/DtypeSweep.h"
+#include "compiler/pipeline/review/Review.h"
 
 namespace tilescope::server {
 
@@ -14,6 +16,10 @@ Span anchorOf(const Diagnostic &finding, const Document &document);
 json::Array differencesToJson(const std::vector<pipeline::RuleDifference> &differences,
                               const Document &document);
 json::Array findingsToJson(const std::vector<Diagnostic> &findings, const Document &document);
+
+/// Its findings, with their checked fixes.
+json::Array reviewToJson(const pipeline::Review &review, const Document &document);
+json::Object sweepToJson(const pipeline::DtypeSweep &sweep, const Document &document);
 
 /// `{status, findings}`, with which the answer to each job starts.
 json::Object outcomeToJson(const std::vector<Diagnostic> &findings, const Document &document);

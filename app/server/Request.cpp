@@ -34,6 +34,14 @@ std::string stringAt(const json::Object &params, const char *key, const std::str
   return text.empty() ? fallback : text;
 }
 
+std::vector<std::string> stringsAt(const json::Object &params, const char *key) {
+  std::vector<std::string> texts;
+  json::Path::Root root;
+  if (params.get(key) && !params.getNull(key) && !json::fromJSON(*params.get(key), texts, root))
+    lacks(key, "a list of strings");
+  return texts;
+}
+
 void Request::guard(llvm::function_ref<void()> work) const {
   try {
     work();

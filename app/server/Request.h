@@ -12,6 +12,9 @@ std::string stringAt(const json::Object &params, const char *key);
 /// `fallback` if the member is absent, null or empty.
 std::string stringAt(const json::Object &params, const char *key, const std::string &fallback);
 
+/// None if the member is absent.
+std::vector<std::string> stringsAt(const json::Object &params, const char *key);
+
 /// The duty to answer one request. It can be handed from thread to thread.
 struct Request {
   Connection &connection;

@@ -16,14 +16,14 @@ void ReviewService::post(const Job &job, const Request &request, Work work) {
     std::vector<Diagnostic> findings;
     json::Object result;
     attempt(findings, [&] {
-      Choice choice(job, job.document->parse());
+      Choice choice(job);
       if (!choice.target)
         launch::reject("there is no kernel: no function is under @triton.jit");
       Compilation compilation(*choice.target, choice.user, job.options);
       result = work(compilation, findings);
     });
     for (auto &[key, value] : outcomeToJson(findings, *job.document))
-      result[key] = std::move(value);
+      result.try_emplace(key, std::move(value));
     request.reply(std::move(result));
   });
 }
@@ -31,12 +31,39 @@ void ReviewService::post(const Job &job, const Request &request, Work work) {
 void ReviewService::compareRules(const Job &job, const std::string &against,
                                  const Request &request) {
   post(job, request, [=](Compilation &compilation, std::vector<Diagnostic> &findings) {
-    Compilation other = underRules(compilation, against);
+    CompileOptions{.rules = against}.check();
+    Compilation other = underRules(compilation, against, job.document->parse(against));
     if (compilation.status() != Status::Ok && other.status() != Status::Ok)
       findings = compilation.findings();
     return json::Object{
         {"differences",
          differencesToJson(pipeline::compareRules(compilation, other), *job.document)}};
+  });
+}
+
+void ReviewService::explain(const Job &job, const Request &request) {
+  auto isWanted = [this, ticket = ++explanations, document = job.document] {
+    return ticket == explanations && !document->isStale;
+  };
+  post(job, request, [=](Compilation &compilation, std::vector<Diagnostic> &findings) {
+    Review launch = isWanted() ? review(compilation) : Review();
+    const Module &module = compilation.target().module;
+    if (isWanted())
+      checkFixes(std::array{&launch},
+                 inputOf(module, job.document->savedLaunches(findings)).targets, Severity::Note);
+    measureCosts(compilation, launch.findings, isWanted);
+    if (!isWanted())
+      return json::Object{{"status", "superseded"}};
+    llvm::append_range(findings, module->syntaxErrors());
+    mergeFindings(findings, launch.findings);
+    return json::Object{{"findings", reviewToJson({findings}, *job.document)}};
+  });
+}
+
+void ReviewService::sweep(const Job &job, const std::vector<std::string> &varied,
+                          const Request &request) {
+  post(job, request, [=](Compilation &compilation, std::vector<Diagnostic> &) {
+    return sweepToJson(sweepDtypes(compilation, {varied}), *job.document);
   });
 }
 

@@ -10,6 +10,8 @@ namespace tilescope::server {
 class ReviewService {
 public:
   void compareRules(const Job &job, const std::string &against, const Request &request);
+  void explain(const Job &job, const Request &request);
+  void sweep(const Job &job, const std::vector<std::string> &varied, const Request &request);
 
 private:
   using Work = std::function<json::Object(pipeline::Compilation &, std::vector<Diagnostic> &)>;
@@ -17,6 +19,8 @@ private:
   /// Answers with what `work` returns, and with the findings that it leaves or throws.
   void post(const Job &job, const Request &request, Work work);
 
+  /// How many requests to explain have come.
+  std::atomic<uint64_t> explanations = 0;
   Worker worker{"reviewing"};
 };
 

@@ -80,7 +80,7 @@ Compilation *RunService::compile(Task &task, const std::string &arch) {
   CompileOptions options = task.job.options;
   options.arch = arch;
   options.check();
-  Choice choice(task.job, task.job.document->parse());
+  Choice choice(task.job);
   // A half-typed line elsewhere in the file does not stop a kernel that is whole.
   for (const Diagnostic &finding : choice.findings)
     if (finding.rule != rules::syntax)
@@ -95,7 +95,7 @@ Compilation *RunService::compile(Task &task, const std::string &arch) {
   if (last->status() == Status::Ok)
     return last.get();
   for (const Diagnostic &finding : last->findings())
-    if (finding.severity == Severity::Error)
+    if (finding.severity == Severity::Error && !finding.isRaised)
       task.findings.push_back(finding);
   return nullptr;
 }

@@ -74,10 +74,16 @@ private:
       editor.hover(documentOf(params), objectAt(params, "position"), request);
     else if (method == "textDocument/inlayHint")
       editor.inlayHints(documentOf(params), objectAt(params, "range"), request);
+    else if (method == "textDocument/codeAction")
+      editor.codeActions(documentOf(params), objectAt(params, "range"), request);
     else if (method == "tilescope/compile")
       compiler.compile(job(), request);
     else if (method == "tilescope/compareRules")
       reviewer.compareRules(job(), stringAt(params, "against"), request);
+    else if (method == "tilescope/explain")
+      reviewer.explain(job(), request);
+    else if (method == "tilescope/sweep")
+      reviewer.sweep(job(), stringsAt(params, "vary"), request);
     else if (method == "tilescope/saveLaunch")
       // Done here, so that it is finished even if the client closes the moment it has asked.
       request.reply(saveLaunch(job()));
@@ -104,10 +110,12 @@ private:
     json::Object capabilities{
         {"positionEncoding", "utf-16"},
         {"textDocumentSync", json::Object{{"openClose", true}, {"change", wholeTextSync}}},
+        {"codeActionProvider", true},
         {"hoverProvider", true},
         {"inlayHintProvider", true}};
-    return json::Object{{"capabilities", std::move(capabilities)},
-                        {"serverInfo", json::Object{{"name", "tilec"}}}};
+    return json::Object{
+        {"capabilities", std::move(capabilities)},
+        {"serverInfo", json::Object{{"name", "tilec"}, {"version", TILESCOPE_VERSION}}}};
   }
 
   void shutDown(const Request &request) {

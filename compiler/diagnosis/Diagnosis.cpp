@@ -16,6 +16,10 @@ std::vector<Diagnostic> diagnose(const Subject &subject) {
   return {ordered.begin(), ordered.end()};
 }
 
+std::vector<std::string> ruleNames() {
+  return {rules::avoidableUpcast, rules::implicitUpcast, rules::guessedArguments};
+}
+
 Mark markOf(const Diagnostic &finding) {
   bool isUpcast = finding.rule == rules::avoidableUpcast || finding.rule == rules::implicitUpcast;
   return isUpcast ? Mark::Upcast : Mark::None;

@@ -25,6 +25,9 @@ struct Subject {
 /// Applies every rule. The findings are in source order.
 std::vector<Diagnostic> diagnose(const Subject &subject);
 
+/// Of all the rules that `diagnose` applies.
+std::vector<std::string> ruleNames();
+
 /// How editors highlight the place of a finding.
 Mark markOf(const Diagnostic &finding);
 

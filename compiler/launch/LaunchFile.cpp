@@ -149,6 +149,16 @@ void applyOption(JsonTree &entry, const std::string &name, const std::optional<s
                                        : expressionToJson(value.textOf(value.root())));
 }
 
+void applySize(JsonTree &entry, const std::string &name, const std::optional<std::string> &text) {
+  JsonTree &sizes = entry.find("sizes") ? *entry.find("sizes") : entry.set("sizes", {Kind::Object});
+  if (!text) {
+    sizes.erase(name);
+    return;
+  }
+  Expression value(*text);
+  sizes.set(name, expressionToJson(value.textOf(value.root())));
+}
+
 } // namespace
 
 std::string launchFileBeside(const std::string &source) {
@@ -183,11 +193,13 @@ void saveLaunchEdits(const std::string &source, const std::vector<LaunchEdit> &e
   JsonTree root = readLaunchTree(path);
   std::string before = root.print();
   for (const LaunchEdit &edit : edits) {
-    if (edit.arguments.empty() && edit.options.empty())
+    if (edit.arguments.empty() && edit.options.empty() && edit.sizes.empty())
       continue;
     JsonTree &entry = entryFor(root, source, edit);
     for (const auto &[name, text] : edit.arguments)
       within(name, [&] { applyArgument(entry, name, text, edit.constants.contains(name)); });
+    for (const auto &[name, text] : edit.sizes)
+      within(name, [&] { applySize(entry, name, text); });
     for (const auto &[name, text] : edit.options)
       within(name, [&] { applyOption(entry, name, text); });
   }

@@ -44,6 +44,7 @@ struct LaunchEdit {
   Changes options;
   /// The parameters whose place is under `constants`.
   std::set<std::string> constants;
+  Changes sizes;
 };
 
 /// Writes `edits` into the launch file beside `source`, and leaves the rest of it as it is. Throws

@@ -48,6 +48,7 @@ public:
 
     isComplete = true;
     listArguments();
+    listSizes();
     resolveOptions();
     reportUnused();
     return std::move(result);
@@ -182,6 +183,13 @@ private:
       if (!isWritten && setting.error.empty())
         setting.text = spell(specOf(argument.value, result.launch));
     }
+  }
+
+  void listSizes() {
+    LaunchSettings::Texts all = sources.user.sizes;
+    all.insert(sources.saved.sizes.begin(), sources.saved.sizes.end());
+    for (const std::string &name : llvm::make_first_range(all))
+      result.sizes.push_back(*strongest(&LaunchSettings::sizes, name));
   }
 
   Grid gridOf(const std::string &text) {

@@ -43,6 +43,8 @@ struct ResolvedLaunch {
   /// The grid, the warps and the stages.
   std::vector<Setting> options;
   std::vector<Diagnostic> problems;
+  /// The named sizes, by name.
+  std::vector<Setting> sizes;
 };
 
 /// Wrong text is reported in the result, and hides no other setting.

@@ -4,6 +4,7 @@
 #include "compiler/dialects/Context.h"
 #include "compiler/dialects/typed/Printer.h"
 #include "compiler/launch/Expression.h"
+#include "compiler/pipeline/review/Silencing.h"
 #include "compiler/runtime/FitGuesses.h"
 #include "compiler/runtime/arrays/ArrayFile.h"
 #include "compiler/support/Format.h"
@@ -19,10 +20,16 @@ Compilation::Compilation(Target target, launch::LaunchSettings user, CompileOpti
       return;
     assignTypes();
     diagnose();
+    applyPolicy();
   });
 }
 
 void Compilation::resolveArguments() {
+  if (subject.resolved) {
+    arguments = *subject.resolved;
+    diagnostics = arguments.problems;
+    return;
+  }
   launch::LaunchSources sources{userSettings, subject.saved, subject.site};
   sources.complete = [&](Launch &launch) { subject.module->complete(*subject.kernel, launch); };
   for (const frontend::ParameterInfo &parameter : subject.kernel->parameters)
@@ -39,7 +46,7 @@ void Compilation::assignTypes() {
   typedKernel = subject.module->type(*context, *subject.kernel, launch(),
                                      {.arch = choices.arch, .rules = choices.rules});
   llvm::append_range(diagnostics, typedKernel.diagnostics);
-  if (!typedKernel.module)
+  if (!typedKernel.module || subject.resolved)
     return;
   runtime::fitGuesses(kernelOp(), arguments.launch, typedKernel.scalarValues);
   launch::respellGuesses(arguments);
@@ -54,7 +61,29 @@ void Compilation::diagnose() {
                                           typedKernel.module ? kernelOp() : nullptr}));
 }
 
-Target Compilation::pinned() const { return {subject.module, subject.kernel, launch()}; }
+void Compilation::applyPolicy() {
+  const SourceFile &source = subject.module->file();
+  severities = Severities::forSource(std::string(source.path()));
+  removeSilenced(diagnostics, *subject.module);
+  severities.apply(diagnostics);
+}
+
+Target Compilation::pinned() const {
+  Target target = subject;
+  target.resolved = arguments;
+  return target;
+}
+
+bool Compilation::isStale() const {
+  // An array's file may have changed, or have come to exist.
+  auto readsFile = [](const Argument &argument) {
+    const auto *array = std::get_if<ArrayArgument>(&argument.value);
+    return array && array->fill.kind == Fill::Kind::File;
+  };
+  return llvm::any_of(launch().arguments, readsFile) || !arguments.problems.empty() ||
+         subject.module->isStale() ||
+         severities != Severities::forSource(std::string(subject.module->file().path()));
+}
 
 mlir::Operation *Compilation::kernelOp() const {
   if (!typedKernel.module)
@@ -112,7 +141,7 @@ void CompileOptions::check() const {
 Status statusOf(const std::vector<Diagnostic> &findings) {
   Status status = Status::Ok;
   for (const Diagnostic &finding : findings) {
-    if (finding.severity != Severity::Error)
+    if (finding.severity != Severity::Error || finding.isRaised)
       continue;
     if (finding.rule != rules::unsupported && finding.rule != rules::internal)
       return Status::Error;

@@ -9,6 +9,7 @@
 #include "compiler/codegen/Backend.h"
 #include "compiler/launch/Resolve.h"
 #include "compiler/pipeline/Target.h"
+#include "compiler/pipeline/review/Severities.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -16,7 +17,6 @@ namespace tilescope::pipeline {
 
 /// What may be asked for, with the default first.
 inline constexpr const char *knownArchs[] = {"sm_90", "sm_80"};
-inline constexpr const char *defaultRules = "triton-3.6";
 
 /// The names of the rule sets, with the default first.
 std::vector<std::string> knownRules();
@@ -66,11 +66,15 @@ public:
   const launch::ResolvedLaunch &resolved() const { return arguments; }
   const Launch &launch() const { return arguments.launch; }
   const frontend::TypedKernel &typed() const { return typedKernel; }
+  /// As comments and the project leave them. Their fixes have not been checked.
   const std::vector<Diagnostic> &findings() const { return diagnostics; }
   Status status() const { return statusOf(diagnostics); }
 
   /// The same kernel with the arguments that were worked out here, so that nothing is guessed anew.
   Target pinned() const;
+
+  /// Whether a file that it rests on, besides its own source and launch file, may have changed.
+  bool isStale() const;
 
   // These need `status()` to be `Ok`, and throw `Error`.
 
@@ -82,6 +86,7 @@ private:
   void resolveArguments();
   void assignTypes();
   void diagnose();
+  void applyPolicy();
 
   Target subject;
   launch::LaunchSettings userSettings;
@@ -90,6 +95,7 @@ private:
   std::unique_ptr<mlir::MLIRContext> context;
   launch::ResolvedLaunch arguments;
   frontend::TypedKernel typedKernel;
+  Severities severities;
   std::vector<Diagnostic> diagnostics;
   std::unique_ptr<Backend> plainBackend;
   std::unique_ptr<Backend> checkedBackend;

@@ -24,11 +24,11 @@ const syntax::Node *findDefinition(const syntax::Node &node, const Span &name) {
   return found;
 }
 
-Module openSource(const std::string &path) {
+Module openSource(const std::string &path, const std::string &rules) {
   std::string text = readFile(path);
   if (text.find('\0') != std::string::npos)
     launch::reject(format("{0} is not a text file in UTF-8", path));
-  return std::make_shared<frontend::SourceModule>(SourceFile(path, std::move(text)));
+  return parseModule(SourceFile(path, std::move(text)), rules);
 }
 
 /// Without a line, the last definition of the name is the one that counts, as in Python.
@@ -57,13 +57,13 @@ Diagnostic missingKernel(Severity severity, const std::string &launchFile,
                  saved.kernel)};
 }
 
-Input openLaunchFile(const std::string &path) {
+Input openLaunchFile(const std::string &path, const std::string &rules) {
   Input input{path};
   std::map<std::string, Module> modules;
   for (const SavedLaunch &saved : launch::readLaunchFile(path)) {
     Module &module = modules[saved.file];
     if (!module)
-      module = input.modules.emplace_back(openSource(saved.file));
+      module = input.modules.emplace_back(openSource(saved.file, rules));
     if (const KernelInfo *kernel = findKernel(module, saved))
       input.targets.push_back(targetOf(module, *kernel, saved));
     else
@@ -108,6 +108,20 @@ const syntax::Node *Target::definition() const {
   return nullptr;
 }
 
+Module parseModule(SourceFile file, const std::string &rules) {
+  return std::make_shared<frontend::SourceModule>(std::move(file), frontend::ModuleOptions{rules});
+}
+
+Target Target::within(const Module &other) const {
+  size_t index = kernel - module->kernels().data();
+  if (index >= other->kernels().size() || other->kernels()[index].name != kernel->name)
+    throw Error(rules::unsupported, kernel->nameSpan, format("{0} is not defined", kernel->name));
+  Target moved = *this;
+  moved.module = other;
+  moved.kernel = &other->kernels()[index];
+  return moved;
+}
+
 std::vector<Target> targetsOf(const Module &module, const KernelInfo &kernel,
                               const std::vector<SavedLaunch> &saved) {
   std::vector<Target> targets;
@@ -142,10 +156,10 @@ Input inputOf(const Module &module, const std::vector<SavedLaunch> &saved) {
   return input;
 }
 
-Input openInput(const std::string &path) {
+Input openInput(const std::string &path, const std::string &rules) {
   if (path.ends_with(".json"))
-    return openLaunchFile(path);
-  Module module = openSource(path);
+    return openLaunchFile(path, rules);
+  Module module = openSource(path, rules);
   return inputOf(module, launch::savedLaunchesOf(path));
 }
 

@@ -4,6 +4,7 @@
 
 #include "compiler/frontend/Frontend.h"
 #include "compiler/launch/LaunchFile.h"
+#include "compiler/launch/Resolve.h"
 
 namespace tilescope::syntax {
 struct Node;
@@ -13,6 +14,11 @@ namespace tilescope::pipeline {
 
 using Module = std::shared_ptr<frontend::SourceModule>;
 
+inline constexpr const char *defaultRules = "triton-3.6";
+
+/// Module-level code may ask for Triton's version, so even a parse is under a set of rules.
+Module parseModule(SourceFile file, const std::string &rules);
+
 /// One launch of one kernel, before its arguments are worked out.
 struct Target {
   Module module;
@@ -21,9 +27,14 @@ struct Target {
   /// The launch site, or a launch with only its name and its kernel's.
   Launch site;
   launch::LaunchSettings saved;
+  /// If this is set, it is the launch, and nothing is worked out or guessed.
+  std::optional<launch::ResolvedLaunch> resolved;
 
   /// The kernel's `def`; null if none could be read.
   const syntax::Node *definition() const;
+  /// The same launch in another parse of the file, which may have been edited. Throws an `Error` if
+  /// the kernel is not there.
+  Target within(const Module &other) const;
 };
 
 /// The kernel's launch sites, each under the saved launch of its name; then its other saved
@@ -46,7 +57,7 @@ struct Input {
 Input inputOf(const Module &module, const std::vector<launch::SavedLaunch> &saved);
 
 /// Throws an `Error` if a file cannot be read, or a launch file is damaged.
-Input openInput(const std::string &path);
+Input openInput(const std::string &path, const std::string &rules = defaultRules);
 
 struct Selection {
   /// Empty for any.

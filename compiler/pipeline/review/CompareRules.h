@@ -20,8 +20,10 @@ struct RuleDifference {
 
 const char *nameOf(RuleDifference::Kind kind);
 
-/// The launch of `compilation`, with the same arguments, under other rules.
-Compilation underRules(const Compilation &compilation, const std::string &rules);
+/// The launch of `compilation`, with the same arguments, under other rules. `module` is a parse of
+/// its file under those.
+Compilation underRules(const Compilation &compilation, const std::string &rules,
+                       const Module &module);
 
 /// In source order. A line has an entry for each variable that differs, or else for the first
 /// expression that does.

@@ -1,23 +1,23 @@
-#include "app/cli/Reference.h"
+#include "compiler/pipeline/Reference.h"
 
-#include "app/cli/TemporaryFolder.h"
 #include "compiler/launch/ArgumentSpec.h"
 #include "compiler/launch/Expression.h"
 #include "compiler/runtime/arrays/ArrayFile.h"
 #include "compiler/support/Files.h"
 #include "compiler/support/Format.h"
+#include "compiler/support/TemporaryFolder.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
 
-namespace tilescope::cli {
+namespace tilescope::pipeline {
 namespace {
 
 using namespace runtime;
 namespace json = llvm::json;
 
 constexpr const char *runnerScript =
-#include "app/cli/reference_runner.inc"
+#include "compiler/pipeline/reference_runner.inc"
     ;
 
 /// NumPy lacks bf16 and fp8, and fp32 holds them exactly.
@@ -85,8 +85,15 @@ NamedArrays Reference::call(const Launch &launch, const BoundLaunch &inputs,
   writeFile(script, runnerScript);
   writeFile(requestFile, format("{0}", request));
   llvm::outs().flush();
-  if (llvm::sys::ExecuteAndWait(python, {python, script, requestFile}) != 0)
-    throw Error(rules::environment, {}, format("the reference {0}:{1} failed", file, function));
+  std::string log = folder + "/errors.txt";
+  int status = llvm::sys::ExecuteAndWait(python, {python, script, requestFile}, std::nullopt,
+                                         {std::nullopt, std::nullopt, log});
+  std::string errors = llvm::sys::fs::exists(log) ? readFile(log) : "";
+  llvm::errs() << errors;
+  if (llvm::StringRef all = llvm::StringRef(errors).trim(); status != 0)
+    throw Error(rules::environment, {},
+                format("the reference {0}:{1} failed{2}{3}", file, function,
+                       all.empty() ? "" : ": ", all.substr(all.rfind('\n') + 1)));
 
   NamedArrays results;
   for (const BoundArgument &argument : inputs.arguments)
@@ -96,4 +103,4 @@ NamedArrays Reference::call(const Launch &launch, const BoundLaunch &inputs,
   return results;
 }
 
-} // namespace tilescope::cli
+} // namespace tilescope::pipeline

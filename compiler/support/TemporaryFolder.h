@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-namespace tilescope::cli {
+namespace tilescope {
 
 /// A folder that only this user can read, and that is removed with all that is in it.
 class TemporaryFolder {
@@ -31,4 +31,4 @@ private:
   std::string folder;
 };
 
-} // namespace tilescope::cli
+} // namespace tilescope

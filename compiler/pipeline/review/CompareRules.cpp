@@ -1,4 +1,4 @@
-#include "compiler/pipeline/CompareRules.h"
+#include "compiler/pipeline/review/CompareRules.h"
 
 #include "compiler/dialects/Locations.h"
 #include "compiler/dialects/typed/Typed.h"
@@ -131,14 +131,11 @@ const char *nameOf(Kind kind) {
   return kind == Kind::Type ? "type" : kind == Kind::Value ? "value" : "acceptance";
 }
 
-Compilation underRules(const Compilation &compilation, const std::string &rules) {
+Compilation underRules(const Compilation &compilation, const std::string &rules,
+                       const Module &module) {
   CompileOptions options = compilation.options();
   options.rules = rules;
-  options.check();
-  // Wrong arguments are wrong under any rules, and have no pinned form.
-  if (statusOf(compilation.resolved().problems) != Status::Ok)
-    return {compilation.target(), compilation.user(), options};
-  return {compilation.pinned(), {}, options};
+  return {compilation.pinned().within(module), {}, options};
 }
 
 std::vector<RuleDifference> compareRules(const Compilation &a, const Compilation &b) {

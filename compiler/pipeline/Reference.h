@@ -2,12 +2,12 @@
 
 #include "compiler/runtime/Device.h"
 
-namespace tilescope::cli {
+namespace tilescope::pipeline {
 
 using NamedArrays = std::vector<std::pair<std::string, runtime::Array>>;
 
-/// A function of the user's that works out what a kernel should give. This is the only place where
-/// the user's Python runs, and only `--reference` leads here. Methods throw `Error`.
+/// A function of the user's that works out what a kernel should give. It runs in the user's
+/// Python, and only when the user asks for that. Methods throw `Error`.
 class Reference {
 public:
   /// `place` is `FILE.py:FUNCTION`.
@@ -23,4 +23,4 @@ private:
   std::string python;
 };
 
-} // namespace tilescope::cli
+} // namespace tilescope::pipeline

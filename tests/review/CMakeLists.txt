@@ -1,0 +1,1 @@
+tilescope_test(review ts_pipeline)
