@@ -115,6 +115,11 @@ std::variant<Options, ExitStatus> parseCommandLine(int argc, char **argv) {
 
   addRunOptions(addKernelCommand(app, options, Command::Run, "run", "Run a kernel"), options);
 
+  CLI::App *probe = addKernelCommand(app, options, Command::Probe, "probe",
+                                     "Show each line's rounding error, against a shadow in fp64");
+  probe->add_flag("--json", options.json, "Print one JSON object");
+  addText(probe, "--save", "DIR", options.save, "Write each array after the run");
+
   CLI::App *bench = addKernelCommand(app, options, Command::Bench, "bench", "Time on a GPU");
   addText(bench, "--device", "cuda|cuda:N", options.device, "The GPU");
   bench->add_flag("--json", options.json, "Print one JSON object");

@@ -51,6 +51,7 @@ void check(Invocation &invocation);
 void sweep(Invocation &invocation);
 void compile(Invocation &invocation);
 void run(Invocation &invocation);
+void probe(Invocation &invocation);
 void bench(Invocation &invocation);
 void exportKernel(Invocation &invocation);
 

@@ -15,6 +15,7 @@ int dispatch(const Options &options, Reporter &reporter) {
   case Command::Sweep: sweep(invocation); break;
   case Command::Compile: compile(invocation); break;
   case Command::Run: run(invocation); break;
+  case Command::Probe: probe(invocation); break;
   case Command::Bench: bench(invocation); break;
   case Command::Export: exportKernel(invocation); break;
   case Command::Capture: return capture(options, reporter);

@@ -19,10 +19,6 @@ bool isIn(const Span &span, const Document &document) {
   return span.valid() && span.file == document.source.path();
 }
 
-json::Array spanToJson(const Span &span) {
-  return json::Array{span.begin.line, span.begin.column, span.end.line, span.end.column};
-}
-
 void setSpan(json::Object &object, const Span &span, const Document &document) {
   if (isIn(span, document))
     object["span"] = spanToJson(span);
@@ -170,6 +166,10 @@ void setChoices(json::Object &analysis, const Choice &choice, const Document &do
 }
 
 } // namespace
+
+json::Array spanToJson(const Span &span) {
+  return json::Array{span.begin.line, span.begin.column, span.end.line, span.end.column};
+}
 
 std::string absolutePathOf(const Span &span) {
   return std::filesystem::absolute(span.file).lexically_normal();

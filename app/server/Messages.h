@@ -9,6 +9,7 @@
 
 namespace tilescope::server {
 
+json::Array spanToJson(const Span &span);
 std::string absolutePathOf(const Span &span);
 /// Where a finding shows in the document: one in an imported helper, at the outermost call.
 Span anchorOf(const Diagnostic &finding, const Document &document);

@@ -1,7 +1,9 @@
 #include "app/server/RunService.h"
 
 #include "app/server/Messages.h"
+#include "app/server/ProbeMessages.h"
 #include "compiler/launch/Expression.h"
+#include "compiler/pipeline/Probing.h"
 #include "compiler/runtime/arrays/Statistics.h"
 #include "compiler/support/Format.h"
 
@@ -156,6 +158,19 @@ void RunService::time(const Job &job, const std::string &device, const Request &
       task.result["gbps"] = *measurement.gbps;
     if (measurement.tflops)
       task.result["tflops"] = *measurement.tflops;
+  });
+}
+
+void RunService::probe(const Job &job, const Request &request) {
+  post(job, request, [this](Task &task) {
+    Compilation *compilation = compile(task, task.job.options.arch);
+    if (!compilation)
+      return;
+    task.announce("Running beside a shadow in fp64");
+    runtime::BoundLaunch arrays = pipeline::bind(*compilation);
+    runtime::ProbeReport report = pipeline::probe(*compilation, arrays);
+    task.findings = report.diagnostics;
+    task.result = probeToJson(report);
   });
 }
 

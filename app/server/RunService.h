@@ -12,6 +12,7 @@ public:
   void listDevices(const Request &request);
   void run(const Job &job, const std::string &device, const Request &request);
   void time(const Job &job, const std::string &device, const Request &request);
+  void probe(const Job &job, const Request &request);
   void exportTo(const Job &job, const std::string &kind, const std::string &folder,
                 const Request &request);
   void values(const std::string &array, int64_t offset, int64_t count, const Request &request);

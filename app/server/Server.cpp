@@ -93,6 +93,8 @@ private:
       runner.run(job(), stringAt(params, "device", ""), request);
     else if (method == "tilescope/time")
       runner.time(job(), stringAt(params, "device", ""), request);
+    else if (method == "tilescope/probe")
+      runner.probe(job(), request);
     else if (method == "tilescope/export")
       runner.exportTo(job(), stringAt(params, "format"), stringAt(params, "directory"), request);
     else if (method == "tilescope/values")

@@ -140,6 +140,8 @@ StageText Backend::ttgir() {
   return stage;
 }
 
+mlir::Operation *Backend::ttgirModule() { return stages->ttgir(); }
+
 StageText Backend::llvmIr() { return codegen::listLlvmIr(stages->llvmIr()); }
 
 StageText Backend::ptx() {

@@ -28,6 +28,8 @@ public:
 
   StageText ttir();
   StageText ttgir();
+  /// The `mlir::ModuleOp` behind that text, which must not be changed.
+  mlir::Operation *ttgirModule();
   StageText llvmIr();
   StageText ptx();
 

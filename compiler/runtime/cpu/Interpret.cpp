@@ -1,5 +1,7 @@
 // Runs a launch's programs on all cores. Workers take them in launch order.
 
+#include "compiler/runtime/cpu/Interpret.h"
+
 #include "compiler/runtime/Transcript.h"
 #include "compiler/runtime/arrays/Parallel.h"
 #include "compiler/runtime/cpu/CheckedHost.h"
@@ -28,8 +30,8 @@ public:
       arguments.push_back(check.argumentBits(i, parameter.second));
   }
 
-  RunReport finish() {
-    for (uint64_t left = std::min<uint64_t>(coreCount(), total); left > 1; --left)
+  RunReport finish(int cores) {
+    for (uint64_t left = std::min<uint64_t>(cores, total); left > 1; --left)
       addWorker();
     work();
     // A worker may add another while it is being joined.
@@ -178,15 +180,19 @@ private:
 };
 
 } // namespace
+
+RunReport runProgram(const Program &program, BoundLaunch &launch, bool inTurn) {
+  checkGrid(launch.grid);
+  if (program.parameters.size() != launch.arguments.size())
+    throw Error(rules::internal, {}, "the arguments were bound for another kernel");
+  return Run(program, launch).finish(inTurn ? 1 : coreCount());
+}
+
 } // namespace cpu
 
 RunReport interpret(mlir::Operation *kernel, BoundLaunch &launch) {
   auto start = std::chrono::steady_clock::now();
-  checkGrid(launch.grid);
-  cpu::Program program = cpu::translate(kernel);
-  if (program.parameters.size() != launch.arguments.size())
-    throw Error(rules::internal, {}, "the arguments were bound for another kernel");
-  RunReport report = cpu::Run(program, launch).finish();
+  RunReport report = cpu::runProgram(cpu::translate(kernel), launch);
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return report;
 }

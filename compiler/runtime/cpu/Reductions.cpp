@@ -109,7 +109,23 @@ Registers Translator::mapOneByOne(mlir::Block &block, const Registers &arguments
   return results;
 }
 
+Registers Translator::reduceInOrder(typed::ReduceOp op, std::vector<int> order) {
+  Registers values = readAll(op.getInputs());
+  Axis axis = axisOf(op, op.getAxis());
+  for (int bit : order) {
+    Axis pairs{axis.outer * (axis.length >> (bit + 1)), 2, axis.inner << bit};
+    values = combine(*op.getBody(), take(values, pairs, 0, 1, 1), take(values, pairs, 1, 1, 1));
+    axis.length /= 2;
+    for (int &later : order)
+      later -= later > bit;
+  }
+  return values;
+}
+
 Registers Translator::translateReduce(typed::ReduceOp op) {
+  if (instruments)
+    if (std::vector<int> order = instruments->reductionOrder(op); !order.empty())
+      return reduceInOrder(op, std::move(order));
   Registers values = readAll(op.getInputs());
   Loop loop = commutativeLoop(*op.getBody());
   for (Axis axis = axisOf(op, op.getAxis()); axis.length > 1; axis.length /= 2) {

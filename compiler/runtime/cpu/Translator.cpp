@@ -28,8 +28,8 @@ Deaths lastUses(mlir::Block &block) {
 
 } // namespace
 
-Program translate(mlir::Operation *kernel, const Slice *slice) {
-  return Translator(slice).translateKernel(llvm::cast<typed::KernelOp>(kernel));
+Program translate(mlir::Operation *kernel, const Slice *slice, Instruments *instruments) {
+  return Translator(slice, instruments).translateKernel(llvm::cast<typed::KernelOp>(kernel));
 }
 
 DType laneType(mlir::Value value) { return typed::dtypeOf(value.getType()).value_or(DType::U64); }
@@ -79,6 +79,9 @@ Registers Translator::translateBlock(mlir::Block &block, llvm::ArrayRef<Register
 }
 
 Registers Translator::translateOp(mlir::Operation *op) {
+  if (instruments && llvm::isa<typed::DotOp, mlir::UnrealizedConversionCastOp>(op))
+    if (std::optional<Registers> made = instruments->translate(out, op, readAll(op->getOperands())))
+      return *made;
   return llvm::TypeSwitch<mlir::Operation *, Registers>(op)
       .Case([&](typed::IfOp branch) { return translateIf(branch); })
       .Case([&](typed::ForOp loop) { return translateFor(loop); })

@@ -7,8 +7,22 @@
 
 namespace tilescope::runtime::cpu {
 
+/// Lets a tool decide how some ops run.
+class Instruments {
+public:
+  virtual ~Instruments() = default;
+
+  /// Asked about dots and `builtin` ops. Nothing leaves the op to the translator.
+  virtual std::optional<Registers> translate(Emitter &out, mlir::Operation *op,
+                                             const Registers &operands) = 0;
+  /// The bits of the position along a reduction's axis, in the order in which to combine them.
+  /// Empty leaves that to the translator.
+  virtual std::vector<int> reductionOrder(mlir::Operation *op) = 0;
+};
+
 /// With a slice, only that part of the kernel. Throws an `Error` for what cannot be interpreted.
-Program translate(mlir::Operation *kernel, const Slice *slice = nullptr);
+Program translate(mlir::Operation *kernel, const Slice *slice = nullptr,
+                  Instruments *instruments = nullptr);
 
 /// Pointers count as `U64`.
 DType laneType(mlir::Value value);
@@ -18,7 +32,8 @@ DType laneType(mlir::Value value);
 /// Each family of ops is translated in a file of its own.
 class Translator {
 public:
-  explicit Translator(const Slice *slice) : slice(slice) {}
+  Translator(const Slice *slice, Instruments *instruments)
+      : slice(slice), instruments(instruments) {}
 
   Program translateKernel(typed::KernelOp kernel);
 
@@ -71,6 +86,7 @@ private:
   // Reductions.cpp
   static Axis axisOf(mlir::Operation *op, unsigned axis);
   Registers translateReduce(typed::ReduceOp op);
+  Registers reduceInOrder(typed::ReduceOp op, std::vector<int> order);
   Registers translateScan(typed::ScanOp op);
   Registers scan(mlir::Block &block, const Registers &inputs, Axis axis);
   Registers take(const Registers &inputs, Axis axis, int64_t first, int64_t step, int64_t count);
@@ -80,6 +96,7 @@ private:
   Registers mapOneByOne(mlir::Block &block, const Registers &arguments);
 
   const Slice *slice;
+  Instruments *instruments;
   Program program;
   Emitter out;
   /// Declared after `out`, to which registers go back.
