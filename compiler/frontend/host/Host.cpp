@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/host/Models.h"
 #include "compiler/frontend/host/libraries/Libraries.h"
+#include "compiler/frontend/host/sites/Arguments.h"
 #include "compiler/frontend/host/sites/LaunchNames.h"
 #include "compiler/frontend/host/sites/Refinement.h"
 #include "compiler/frontend/host/sites/Tuning.h"
@@ -16,6 +17,7 @@ Models::Models(ModuleState &state)
   installNumPy(numpy);
   installDevice(torch, numpy);
   installNeuralModules(torch);
+  installArrayWrappers(torch);
   installArgparse(state.world);
   torch.spellsDevice = [&state](const Span &span) {
     llvm::StringRef text = state.file.textOf(span);

@@ -84,7 +84,8 @@ struct NestedReader {
 } // namespace
 
 std::optional<Sizes> readSizes(Evaluator &evaluator, const Value &value) {
-  if (std::optional<int64_t> single = value.asInt())
+  auto *scalar = value.getIf<Tensor>();
+  if (std::optional<int64_t> single = (scalar ? scalar->item() : value).asInt())
     return Sizes{*single};
   std::optional<std::vector<Value>> items = value.isNone() ? std::nullopt : evaluator.items(value);
   if (!items)
@@ -179,11 +180,7 @@ std::optional<Value> ArrayLibrary::member(std::string_view name) {
   return world.function(std::string(name), [this, name = std::string(name)](Evaluator &evaluator,
                                                                             const Arguments &args) {
     Tensor *self = toTensor(evaluator, args[0]);
-    Value result = self ? evaluator.call(*method(*self, name), afterFirst(args)) : Value();
-    // NumPy's scalars are followed as Python's.
-    auto *tensor = result.getIf<Tensor>();
-    bool isScalar = tensor && tensor->layout && tensor->layout->rank() == 0;
-    return isScalar && family == Family::NumPy ? tensor->item() : result;
+    return self ? evaluator.call(*method(*self, name), afterFirst(args)) : Value();
   });
 }
 

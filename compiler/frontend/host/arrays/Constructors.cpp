@@ -214,7 +214,8 @@ Value join(ArrayCall &call) {
   std::optional<size_t> axis =
       first ? first->axis(given.isNone() ? 0 : given.asInt()) : std::nullopt;
   if (!axis || llvm::any_of(parts, [&](Tensor *part) {
-        return !part->layout || part->layout->rank() + isStack != first->rank();
+        return !part->layout || part->reordersResults() ||
+               part->layout->rank() + isStack != first->rank();
       }))
     return call.library.make(dtype, std::optional<Layout>());
   Sizes shape = parts.front()->layout->shape;

@@ -43,7 +43,6 @@ std::optional<DType> floatType(const ArrayLibrary &library, std::optional<DType>
                                          : promote(Family::NumPy, *dtype, DType::Fp16);
 }
 
-/// The result lies in memory like the first operand that spans all of it.
 std::optional<Layout> commonLayout(Operands operands) {
   std::optional<Sizes> shape = Sizes();
   for (const Value &operand : operands) {
@@ -53,10 +52,23 @@ std::optional<Layout> commonLayout(Operands operands) {
     if (shape && tensor)
       shape = broadcastShapes(*shape, tensor->layout->shape);
   }
-  for (const Value &operand : operands)
-    if (auto *tensor = operand.getIf<Tensor>(); tensor && tensor->layout->shape == shape)
-      return tensor->packedLayout();
-  return shape ? Layout::dense(*shape) : std::nullopt;
+  std::vector<Layout> spread;
+  bool isNumPy = false;
+  for (const Value &operand : operands) {
+    auto *tensor = operand.getIf<Tensor>();
+    if (std::optional<Layout> layout =
+            tensor && shape ? tensor->layout->broadcastTo(*shape) : std::nullopt) {
+      spread.push_back(std::move(*layout));
+      isNumPy = !tensor->isTorch();
+    }
+  }
+  return spread.empty() ? std::nullopt : std::optional(Layout::following(spread, isNumPy));
+}
+
+/// Some of torch's functions give a row-major result, whatever their operand's layout.
+Value inRowMajor(const Value &result) {
+  auto *tensor = result.getIf<Tensor>();
+  return tensor->copy(tensor->dtype, tensor->rowMajorLayout());
 }
 
 /// Works out the elements if the operands' are known: once, if each operand is uniform.
@@ -259,7 +271,9 @@ Contents positives() { return Contents::random(Fill::Kind::Rand).loosened(); }
 std::optional<Value> Tensor::binary(Evaluator &evaluator, BinaryOperator op, const Value &other,
                                     bool isRight) {
   library.charge(evaluator);
-  return arithmetic(evaluator, library, op, isRight ? other : *this, isRight ? *this : other);
+  Value result =
+      arithmetic(evaluator, library, op, isRight ? other : *this, isRight ? *this : other);
+  return op == BinaryOperator::Pow && isRight && isTorch() ? inRowMajor(result) : result;
 }
 
 std::optional<Value> Tensor::compare(Evaluator &evaluator, CompareOperator op, const Value &other) {
@@ -287,27 +301,35 @@ void addElementwise(FunctionTable &table) {
   table.add("neg negative", [](ArrayCall &call) {
     return call.self->unary(call.evaluator, syntax::UnaryOperator::USub);
   });
-  table.add(
-      "sin cos tan tanh erf log log2 log10 log1p expm1 reciprocal log_softmax logsigmoid silu gelu",
-      [](ArrayCall &call) {
-        return mapped(call, call.dtype(floatType(call.library, call.self->dtype)), {});
-      });
-  table.add("exp exp2 sqrt rsqrt sigmoid softmax softplus", [](ArrayCall &call) {
+  table.add("sin cos tan tanh erf log log2 log10 log1p expm1 reciprocal logsigmoid silu gelu",
+            [](ArrayCall &call) {
+              return mapped(call, call.dtype(floatType(call.library, call.self->dtype)), {});
+            });
+  table.add("exp exp2 sqrt rsqrt sigmoid softplus", [](ArrayCall &call) {
     return mapped(call, call.dtype(floatType(call.library, call.self->dtype)), positives());
   });
+  table.add("softmax log_softmax", [](ArrayCall &call) -> Value {
+    return call.library.make(call.dtype(call.self->dtype), call.self->rowMajorLayout(),
+                             call.name == "softmax" ? positives() : Contents());
+  });
   table.add("abs square relu", [](ArrayCall &call) {
+    if (call.name == "square" && call.self->dtype == DType::I1)
+      return mapped(call, call.isTorch() ? DType::I64 : DType::I8, {});
     bool isWhole = call.self->dtype && isInteger(*call.self->dtype);
     return mapped(call, call.self->dtype, isWhole ? Contents() : positives());
   });
   table.add("floor ceil trunc", [](ArrayCall &call) {
     return mapped(call, call.self->dtype, call.self->contents().loosened());
   });
-  table.add("round sign flip roll tril triu masked_fill nan_to_num dropout leaky_relu normalize "
-            "layer_norm rms_norm scatter scatter_add index_add",
+  table.add("round sign flip nan_to_num dropout leaky_relu normalize scatter scatter_add index_add",
             [](ArrayCall &call) -> Value {
               return call.library.make(call.self->dtype, call.self->packedLayout(),
                                        call.self->contents().loosened());
             });
+  table.add("roll tril triu masked_fill layer_norm rms_norm", [](ArrayCall &call) -> Value {
+    return call.library.make(call.self->dtype, call.self->rowMajorLayout(),
+                             call.self->contents().loosened());
+  });
   table.add("eq ne lt le gt ge isnan isinf isfinite logical_not logical_and logical_or",
             [](ArrayCall &call) {
               llvm::SmallVector<Value> operands{*call.self};

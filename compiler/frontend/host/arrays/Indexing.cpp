@@ -5,7 +5,7 @@
 namespace tilescope::frontend::host {
 namespace {
 
-bool isEllipsis(const Value &key) { return key.object() && reprOf(key) == "Ellipsis"; }
+bool isEllipsis(const Value &key) { return key.unknownSource() == "..."; }
 
 /// The view that the integers and slices of a key pick, and at most one array of indices into it.
 struct Selection {
@@ -69,6 +69,8 @@ Tensor &gather(const Tensor &tensor, const Selection &selection) {
   const Sizes &inner = selection.indices->layout->shape;
   shape.insert(shape.erase(shape.begin() + selection.indexedAxis), inner.begin(), inner.end());
   Tensor &source = tensor.view(selection.layout);
+  if (source.reordersResults() || (!tensor.isTorch() && selection.indexedAxis > 0))
+    return tensor.library.make(tensor.dtype, std::optional<Layout>());
   std::optional<Elements> table = selection.layout.rank() == 1 ? source.elements() : std::nullopt;
   std::optional<Elements> picked = table ? selection.indices->elements() : std::nullopt;
   auto isInside = [&](Number position) {

@@ -63,22 +63,41 @@ std::optional<size_t> Layout::axis(std::optional<int64_t> number) const {
   return *number < 0 ? *number + count : *number;
 }
 
-Layout Layout::packed() const {
-  // From the fastest axis to the slowest. A broadcast axis has no order, and stays where it is.
-  auto order = llvm::to_vector(llvm::reverse(llvm::seq(rank())));
-  for (size_t next = 1; next < rank(); ++next) {
-    for (size_t moving = next, other = next; other-- > 0;) {
-      size_t a = order[other];
-      size_t b = order[moving];
-      if (strides[a] == 0 || strides[b] == 0)
+Layout Layout::packed() const { return following(*this, /*needsAll=*/false); }
+
+Layout Layout::following(llvm::ArrayRef<Layout> operands, bool needsAll) {
+  const Sizes &shape = operands.front().shape;
+  // Nothing if no operand says, as none does of an axis that it is broadcast along.
+  auto isSlower = [&](size_t a, size_t b) {
+    std::optional<bool> verdict;
+    for (const Layout &operand : operands) {
+      const Sizes &strides = operand.strides;
+      if (strides[a] == 0 || strides[b] == 0 || (needsAll && (shape[a] == 1 || shape[b] == 1)))
         continue;
-      if (strides[a] < strides[b])
+      if (needsAll)
+        verdict = verdict.value_or(true) && strides[a] > strides[b];
+      else if (strides[a] != strides[b] || shape[a] > shape[b])
+        return std::optional(strides[a] >= strides[b]);
+    }
+    return verdict;
+  };
+  // From the fastest axis to the slowest.
+  auto order = llvm::to_vector(llvm::reverse(llvm::seq(shape.size())));
+  for (size_t next = 1; next < shape.size(); ++next) {
+    for (size_t moving = next, other = next; other-- > 0;) {
+      std::optional<bool> swaps = isSlower(order[other], order[moving]);
+      if (swaps == false)
         break;
-      if (strides[a] > strides[b] || shape[a] > shape[b])
-        std::swap(order[other], order[std::exchange(moving, other)]);
+      if (!swaps)
+        continue;
+      if (needsAll)
+        std::rotate(order.begin() + other, order.begin() + moving, order.begin() + moving + 1);
+      else
+        std::swap(order[other], order[moving]);
+      moving = other;
     }
   }
-  Layout result{shape, strides};
+  Layout result{shape, shape};
   int64_t stride = 1;
   for (size_t i : order) {
     result.strides[i] = stride;

@@ -33,6 +33,9 @@ struct Layout {
 
   /// Dense, with the axes in the same order in memory: what `empty_like` makes.
   Layout packed() const;
+  /// The dense layout of an elementwise result, for operands of one shape. The first operand that
+  /// orders two axes decides, as in torch; or they stay row-major unless all agree, as in NumPy.
+  static Layout following(llvm::ArrayRef<Layout> operands, bool needsAll);
   Layout permuted(llvm::ArrayRef<size_t> order) const;
   /// The same elements in another shape of that size. Nothing if that needs a copy.
   std::optional<Layout> reshaped(const Sizes &newShape) const;

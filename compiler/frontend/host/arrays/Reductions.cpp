@@ -41,6 +41,9 @@ std::optional<Sizes> reducedShape(const ArrayCall &call, const Value &axes) {
 std::optional<Elements> accumulate(const ArrayCall &call) {
   std::optional<Elements> values = call.self->elements();
   llvm::StringRef name = call.name;
+  if (std::optional<DType> wanted = call.dtype({}, 1); wanted && values)
+    for (Number &value : *values)
+      value = convert(value, *wanted);
   for (size_t i = 1; values && i < values->size(); ++i) {
     Value total = valueOf((*values)[i - 1]);
     Value next = valueOf((*values)[i]);
@@ -59,8 +62,10 @@ std::optional<Elements> accumulate(const ArrayCall &call) {
 }
 
 Value reduced(const ArrayCall &call, std::optional<DType> dtype, Contents contents = {}) {
-  Tensor &result = call.library.make(dtype, reducedShape(call, axisOf(call)), std::move(contents));
-  return !call.isTorch() && result.layout && result.layout->rank() == 0 ? result.item() : result;
+  std::optional<Sizes> shape = reducedShape(call, axisOf(call));
+  if (shape && shape->size() > 1 && call.self->reordersResults())
+    shape.reset();
+  return call.library.make(dtype, shape, std::move(contents));
 }
 
 Value folded(const ArrayCall &call, std::optional<DType> dtype) {
@@ -71,7 +76,9 @@ Value folded(const ArrayCall &call, std::optional<DType> dtype) {
 }
 
 Value withIndices(const ArrayCall &call, const Value &values, int64_t count) {
-  Tensor &indices = call.library.make(DType::I64, values.getIf<Tensor>()->rowMajorLayout(),
+  Tensor &indices = call.library.make(DType::I64,
+                                      call.isTorch() ? values.getIf<Tensor>()->layout
+                                                     : values.getIf<Tensor>()->rowMajorLayout(),
                                       Contents::integers(0, count).loosened());
   return Value::tuple({values, indices}, {"values", "indices"});
 }
@@ -98,6 +105,8 @@ Value scan(ArrayCall &call) {
   std::optional<Layout> layout = call.self->rowMajorLayout();
   if (layout && axisOf(call).isNone())
     layout = Layout::dense({layout->size()});
+  else if (call.self->reordersResults())
+    layout = call.self->packedLayout();
   std::optional<Elements> values = layout && layout->rank() == 1 ? accumulate(call) : std::nullopt;
   return call.library.make(sumType(call), layout,
                            values ? Contents::of(std::move(*values)) : Contents());
@@ -115,6 +124,9 @@ Value sorted(ArrayCall &call) {
           call.get(0, {"k"}).asInt().value_or(-1);
   }
   Value values = call.library.make(call.self->dtype, shape, call.self->contents().loosened());
+  if (!isTopK)
+    values = call.library.make(call.self->dtype, call.self->packedLayout(),
+                               call.self->contents().loosened());
   Value both = withIndices(call, values, length);
   return call.name == "argsort" ? both.items()[1] : call.isTorch() ? both : values;
 }
@@ -147,7 +159,9 @@ void addReductions(FunctionTable &table) {
     return reduced(call, call.dtype(call.self->dtype),
                    Contents::random(Fill::Kind::Rand).loosened());
   });
-  table.add("any all", [](ArrayCall &call) { return reduced(call, DType::I1); });
+  table.add("any all", [](ArrayCall &call) {
+    return reduced(call, call.isTorch() && call.self->dtype == DType::U8 ? DType::U8 : DType::I1);
+  });
   table.add("argmax argmin", [](ArrayCall &call) {
     return reduced(call, DType::I64,
                    Contents::integers(0, lengthAlong(call, axisOf(call))).loosened());

@@ -153,11 +153,24 @@ Tensor &Tensor::view(std::optional<Layout> newLayout) const {
 }
 
 Tensor &Tensor::copy(std::optional<DType> newDType, std::optional<Layout> newLayout) const {
-  return library.make(newDType, std::move(newLayout), contents());
+  Contents held = contents();
+  // A range is rounded as it is read, so it would not remember having been rounded here.
+  bool rounds = held.fill.kind == Fill::Kind::Arange && newDType != dtype;
+  Tensor &result = library.make(newDType, std::move(newLayout), held);
+  if (std::optional<Elements> values = rounds ? elements() : std::nullopt) {
+    Tensor &exact = library.make(newDType, result.layout, Contents::of(std::move(*values)));
+    return exact.elements() == result.elements() ? result : exact;
+  }
+  return result;
 }
 
 std::optional<Layout> Tensor::packedLayout() const {
-  return layout ? std::optional(layout->packed()) : std::nullopt;
+  bool isKnown = layout && (isTorch() || !llvm::is_contained(layout->strides, 0));
+  return isKnown ? std::optional(layout->packed()) : std::nullopt;
+}
+
+bool Tensor::reordersResults() const {
+  return !isTorch() && layout && !layout->packed().isContiguous();
 }
 
 std::optional<Layout> Tensor::rowMajorLayout() const {

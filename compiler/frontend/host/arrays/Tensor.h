@@ -89,6 +89,8 @@ public:
   Tensor &copy(std::optional<DType> newDType, std::optional<Layout> newLayout) const;
   std::optional<Layout> packedLayout() const;
   std::optional<Layout> rowMajorLayout() const;
+  /// NumPy keeps an operand's order of axes in more results than are modelled.
+  bool reordersResults() const;
   /// Overwrites the elements with `source`, which is in row-major order.
   void write(Evaluator &evaluator, const Contents &source) const;
 

@@ -67,7 +67,9 @@ Value viewOrReshape(ArrayCall &call) {
 
 Value flatten(ArrayCall &call) {
   const Tensor &self = *call.self;
-  if (!call.isTorch() || !self.layout || self.layout->rank() == 0)
+  if (call.isTorch() && self.layout && self.layout->rank() == 0)
+    return reshapeTo(self, Sizes{1});
+  if (!call.isTorch() || !self.layout)
     return reshapeTo(self.layout && self.layout->isContiguous() && call.name == "ravel"
                          ? self
                          : self.copy(self.dtype, self.rowMajorLayout()),

@@ -1,6 +1,7 @@
 #include "compiler/frontend/host/sites/Launcher.h"
 
 #include "compiler/frontend/guess/Usage.h"
+#include "compiler/frontend/host/sites/Arguments.h"
 #include "compiler/frontend/host/sites/Tuning.h"
 
 namespace tilescope::frontend::host {
@@ -10,31 +11,13 @@ constexpr size_t maxSites = 32;
 /// Of one call's launches that differ only in sizes and run-time scalars, as in a training loop.
 constexpr ptrdiff_t maxSitesOfOneKind = 6;
 
-/// The array that an argument passes: itself, or the one behind an adapter's `data_ptr()`.
-Value arrayBehind(Evaluator &evaluator, const Value &value) {
-  if (auto *adapter = value.getIf<Instance>())
-    if (std::optional<Value> pointer = adapter->callMethod(evaluator, "data_ptr", {}))
-      if (auto *address = pointer->getIf<Address>())
-        return address->tensor;
-  return value;
-}
-
-ArrayArgument describeArray(const Tensor &tensor) {
-  const Layout &layout = *tensor.layout;
-  ArrayArgument array{*tensor.dtype, layout.rank() == 0 ? Sizes{1} : layout.shape};
-  if (!layout.isContiguous())
-    array.strides = layout.strides;
-  array.offset = layout.offset;
-  array.fill = tensor.fill();
-  return array;
-}
-
 /// Whether two arguments are the same, whatever their arrays hold.
 bool isSame(const Argument &a, const Argument &b) {
   const auto *first = std::get_if<ArrayArgument>(&a.value);
   const auto *second = std::get_if<ArrayArgument>(&b.value);
   auto key = [](const ArrayArgument *array) {
-    return std::tie(array->dtype, array->shape, array->strides, array->offset, array->sameAs);
+    return std::tie(array->dtype, array->shape, array->strides, array->offset, array->sameAs,
+                    array->blockShape);
   };
   return a.name == b.name && (first && second ? key(first) == key(second) : a.value == b.value);
 }
@@ -52,7 +35,7 @@ bool isOfOneKind(const Site &a, const Site &b) {
          llvm::all_of(a.kernel->parameters, [&](const triton::JitParameter &parameter) {
            Value first = a.given.lookup(parameter.name());
            Value second = b.given.lookup(parameter.name());
-           if (auto *x = first.getIf<Tensor>(), *y = second.getIf<Tensor>(); x && y)
+           if (auto *x = arrayIn(first), *y = arrayIn(second); x && y)
              return x->dtype == y->dtype;
            return (!parameter.isConstexpr && first.isNumber() && second.isNumber()) ||
                   equal(first, second) != false;
@@ -65,14 +48,6 @@ void dropOverridden(Site &site) {
     if (const auto *heuristics = dynamic_cast<const Heuristics *>(wrapper))
       for (const std::string &name : llvm::make_first_range(heuristics->rules))
         site.given.erase(name);
-}
-
-Value reinterpret(Evaluator &evaluator, const Arguments &args) {
-  auto *tensor = args.get(0, "tensor").getIf<Tensor>();
-  if (!tensor)
-    return {};
-  Value dtype = tensor->library.dtypeValue(triton::dtypeOf(args.get(1, "dtype")));
-  return evaluator.call(evaluator.attribute(*tensor, "view"), {dtype});
 }
 
 } // namespace
@@ -97,7 +72,6 @@ private:
 
 Launcher::Launcher(ModuleState &state) : state(state) {
   installTuning(state.world);
-  state.world.module("triton").define("reinterpret", reinterpret);
   state.triton.onIndex = [this](Evaluator &outer, triton::JitFunction &kernel, const Value &grid) {
     return outer.world.function("launch",
                                 [this, &kernel, grid](Evaluator &evaluator, const Arguments &args) {
@@ -122,21 +96,21 @@ Value Launcher::launch(Evaluator &evaluator, Site site, const Arguments &args) {
   triton::JitFunction &kernel = *site.kernel;
   evaluator.spend(10 + 2 * kernel.parameters.size());
   for (auto [parameter, operand] : llvm::zip(kernel.parameters, args.positional))
-    site.given[parameter.name()] = arrayBehind(evaluator, triton::unwrap(operand.value));
+    site.given[parameter.name()] = withoutAdapter(evaluator, triton::unwrap(operand.value));
   for (const auto &[name, operand] : args.keywords)
-    site.given[name] = arrayBehind(evaluator, triton::unwrap(operand.value));
+    site.given[name] = withoutAdapter(evaluator, triton::unwrap(operand.value));
   dropOverridden(site);
   Value compiled = evaluator.world.make<Compiled>(*this, site);
 
   site.launch = {.kernel = std::string(kernel.function.name), .site = args.span};
-  describeArguments(site);
+  describeArguments(evaluator, site);
   for (const auto &entry : site.given)
     setOption(site.launch, entry.first(), entry.second);
   if ((site.launch.grid = readGrid(evaluator, site.grid)))
     site.launch.gridOrigin = ArgumentOrigin::LaunchSite;
 
   for (auto [position, parameter] : llvm::enumerate(kernel.parameters)) {
-    auto *tensor = site.given.lookup(parameter.name()).getIf<Tensor>();
+    auto *tensor = arrayIn(site.given.lookup(parameter.name()));
     if (!tensor || site.isWarmUp || !writes(kernel, position))
       continue;
     // Random data stands in for a result better than the zeros that the array started as.
@@ -155,26 +129,34 @@ bool Launcher::writes(const triton::JitFunction &kernel, size_t parameter) {
   return known[parameter];
 }
 
-void Launcher::describeArguments(Site &site) {
-  llvm::DenseMap<const Storage *, std::string_view> owners;
+void Launcher::describeArguments(Evaluator &evaluator, Site &site) {
+  std::vector<Argument> &arguments = site.launch.arguments;
+  std::map<const Storage *, std::string> owners;
   for (auto [position, parameter] : llvm::enumerate(site.kernel->parameters)) {
-    Value value = site.given.lookup(parameter.name());
-    if (auto *helper = value.getIf<triton::JitFunction>())
-      kernels[&helper->definition()].isPassedOn = true;
-    std::optional<ArgumentValue> described;
-    if (auto *tensor = value.getIf<Tensor>(); !tensor) {
-      described = state.argumentOf(value);
-    } else if (tensor->dtype && tensor->layout) {
-      ArrayArgument array = describeArray(*tensor);
-      if (auto [owner, isNew] = owners.try_emplace(tensor->storage, parameter.name()); !isNew)
-        array.sameAs = owner->second;
-      array.output = tensor->storage->contents.state == Contents::State::Uninitialised &&
-                     writes(*site.kernel, position);
-      described = std::move(array);
+    std::vector<std::pair<std::string, Value>> items;
+    flatten(std::string(parameter.name()), site.given.lookup(parameter.name()), items);
+    std::vector<Argument> described;
+    for (const auto &[name, value] : items) {
+      if (auto *helper = value.getIf<triton::JitFunction>())
+        kernels[&helper->definition()].isPassedOn = true;
+      if (std::optional<ArrayArgument> array = describeArray(evaluator, value))
+        described.push_back({name, std::move(*array), ArgumentOrigin::LaunchSite});
+      else if (std::optional<ArgumentValue> constant = state.argumentOf(value))
+        described.push_back({name, std::move(*constant), ArgumentOrigin::LaunchSite});
     }
-    if (described)
-      site.launch.arguments.push_back(
-          {std::string(parameter.name()), std::move(*described), ArgumentOrigin::LaunchSite});
+    // A tuple is known whole or not at all.
+    if (described.size() < items.size())
+      continue;
+    for (auto [argument, item] : llvm::zip(described, items)) {
+      if (auto *array = std::get_if<ArrayArgument>(&argument.value)) {
+        const Storage *storage = arrayIn(item.second)->storage;
+        if (auto [owner, isNew] = owners.try_emplace(storage, argument.name); !isNew)
+          array->sameAs = owner->second;
+        array->output = storage->contents.state == Contents::State::Uninitialised &&
+                        writes(*site.kernel, position);
+      }
+      arguments.push_back(std::move(argument));
+    }
   }
 }
 

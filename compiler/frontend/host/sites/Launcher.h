@@ -45,7 +45,7 @@ private:
 
   Value launch(Evaluator &evaluator, Site site, const Arguments &args);
   bool writes(const triton::JitFunction &kernel, size_t parameter);
-  void describeArguments(Site &site);
+  void describeArguments(Evaluator &evaluator, Site &site);
   void keep(Site site);
 
   ModuleState &state;

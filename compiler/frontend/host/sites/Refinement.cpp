@@ -1,5 +1,6 @@
 #include "compiler/frontend/host/sites/Refinement.h"
 
+#include "compiler/frontend/host/sites/Arguments.h"
 #include "compiler/frontend/host/sites/Tuning.h"
 #include "compiler/launch/Guessed.h"
 
@@ -87,7 +88,7 @@ private:
       for (const auto &entry : site->given)
         named.set(entry.first().str(), entry.second);
     for (const Argument &argument : launch.arguments)
-      if (argument.origin != LaunchSite || !site)
+      if (!site || (argument.origin != LaunchSite && !find(site->launch, argument.name + ".0")))
         named.set(argument.name, valueFor(argument));
   }
 
@@ -123,6 +124,24 @@ private:
     }
     for (const auto &[name, value] : settingsOf(config))
       declare(name, value);
+    if (auto *made = config.getIf<Instance>(); made && site)
+      resizeDescriptors(made->attributes.lookup("pre_hook"));
+  }
+
+  /// A config's hook is how a tuned kernel's descriptors get their blocks.
+  void resizeDescriptors(const Value &hook) {
+    if (!hook.object())
+      return;
+    call(hook, {named});
+    for (Argument &argument : launch.arguments)
+      if (auto *array = std::get_if<ArrayArgument>(&argument.value);
+          array && argument.origin == LaunchSite && !array->blockShape.empty())
+        evaluator.attempt([&] {
+          array->blockShape = describeArray(evaluator, site->given.lookup(argument.name))
+                                  .value_or(*array)
+                                  .blockShape;
+          return Value();
+        });
   }
 
   /// Where a flag was guessed and its heuristic tests a guessed pointer for None, the guess of the

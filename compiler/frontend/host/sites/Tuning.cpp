@@ -36,7 +36,8 @@ Class &makeConfigClass(World &world) {
       self->attributes = {{"kwargs", args.get(1, "kwargs")},
                           {"num_warps", args.get(2, "num_warps", 4)},
                           {"num_stages", args.get(3, "num_stages", 3)},
-                          {"num_ctas", args.get(4, "num_ctas", 1)}};
+                          {"num_ctas", args.get(4, "num_ctas", 1)},
+                          {"pre_hook", args.get(6, "pre_hook", Value::none())}};
     return Value::none();
   });
   defineMethod(world, type, "all_kwargs", [](Evaluator &evaluator, const Arguments &args) -> Value {

@@ -22,9 +22,15 @@ bool isTest(const Definition &definition) {
   return definition.name.starts_with("test");
 }
 
+bool isTensor(const syntax::Expr *annotation) {
+  const auto *member = annotation ? annotation->getIf<syntax::Attribute>() : nullptr;
+  return member && member->attr == "Tensor";
+}
+
 /// Unknown for each parameter without a default. A default of None mostly says that the callers
 /// decide, so it is unknown too.
-Arguments unknownArguments(const syntax::FunctionDef &function, size_t skipped) {
+Arguments unknownArguments(const syntax::FunctionDef &function, size_t skipped,
+                           ArrayLibrary &torch) {
   Arguments args;
   for (const syntax::Parameter *parameter :
        function.parameters.subspan(std::min(skipped, function.parameters.size()))) {
@@ -34,7 +40,8 @@ Arguments unknownArguments(const syntax::FunctionDef &function, size_t skipped) 
     if (parameter->passing == Passing::VarPositional || parameter->passing == Passing::VarKeyword)
       args.isPartial = true;
     else if (!parameter->defaultValue && parameter->passing != Passing::KeywordOnly)
-      args.add(Value::unknown(std::string(parameter->name)));
+      args.add(isTensor(parameter->annotation) ? torch.make(std::nullopt, std::optional<Layout>())
+                                               : Value::unknown(std::string(parameter->name)));
     else if (!parameter->defaultValue || isNone)
       args.add(std::string(parameter->name), Value::unknown(std::string(parameter->name)));
   }
@@ -123,7 +130,7 @@ private:
 
   Value call(const Value &callee, const syntax::FunctionDef &function, size_t skipped) {
     return evaluator.attempt(
-        [&] { return evaluator.call(callee, unknownArguments(function, skipped)); });
+        [&] { return evaluator.call(callee, unknownArguments(function, skipped, models.torch)); });
   }
 
   void callBlindly(const Definition &definition) {

@@ -1,0 +1,96 @@
+#include "compiler/frontend/host/sites/Arguments.h"
+
+#include "compiler/frontend/triton/Package.h"
+
+namespace tilescope::frontend::host {
+namespace {
+
+constexpr const char *descriptorName = "TensorDescriptor";
+
+const Instance *descriptorIn(const Value &value) {
+  const auto *instance = value.getIf<Instance>();
+  return instance && instance->type.name == descriptorName ? instance : nullptr;
+}
+
+bool holdsArrays(const Value &value) {
+  return arrayIn(value) || llvm::any_of(value.items(), holdsArrays);
+}
+
+Value reinterpret(Evaluator &evaluator, const Arguments &args) {
+  auto *tensor = args.get(0, "tensor").getIf<Tensor>();
+  if (!tensor)
+    return {};
+  Value dtype = tensor->library.dtypeValue(triton::dtypeOf(args.get(1, "dtype")));
+  return evaluator.call(evaluator.attribute(*tensor, "view"), {dtype});
+}
+
+} // namespace
+
+void installArrayWrappers(ArrayLibrary &torch) {
+  World &world = torch.world;
+  world.module("triton").define("reinterpret", reinterpret);
+  Class &type = world.make<Class>(descriptorName);
+  type.form = Class::Form::Dataclass;
+  type.fields = {"base", "shape", "strides", "block_shape", "padding"};
+  type.members["padding"] = "zero";
+  type.members["from_tensor"] =
+      world.function("from_tensor", [&type](Evaluator &evaluator, const Arguments &args) {
+        Value tensor = args.get(0, "tensor");
+        return type.call(evaluator, {tensor, evaluator.attribute(tensor, "shape"),
+                                     evaluator.call(evaluator.attribute(tensor, "stride"), {}),
+                                     args.get(1, "block_shape"), args.get(2, "padding", "zero")});
+      });
+  world.module("triton.tools.tensor_descriptor").set(descriptorName, type);
+}
+
+Value withoutAdapter(Evaluator &evaluator, const Value &value) {
+  if (auto *adapter = value.getIf<Instance>())
+    if (std::optional<Value> pointer = adapter->callMethod(evaluator, "data_ptr", {}))
+      if (auto *address = pointer->getIf<Address>())
+        return address->tensor;
+  if (auto *scalar = value.getIf<Tensor>();
+      scalar && !scalar->isTorch() && scalar->layout && scalar->layout->rank() == 0)
+    return scalar->item();
+  return value;
+}
+
+Tensor *arrayIn(const Value &value) {
+  const Instance *descriptor = descriptorIn(value);
+  return (descriptor ? descriptor->attributes.lookup("base") : value).getIf<Tensor>();
+}
+
+std::optional<ArrayArgument> describeArray(Evaluator &evaluator, const Value &value) {
+  const Tensor *tensor = arrayIn(value);
+  if (!tensor || !tensor->dtype || !tensor->layout)
+    return std::nullopt;
+  ArrayArgument array{*tensor->dtype};
+  if (const Instance *descriptor = descriptorIn(value)) {
+    auto sizes = [&](const char *name) {
+      return readSizes(evaluator, descriptor->attributes.lookup(name)).value_or(Sizes());
+    };
+    array.blockShape = sizes("block_shape");
+    array.padsWithNan = descriptor->attributes.lookup("padding").str() == "nan";
+    tensor = &tensor->view(Layout{sizes("shape"), sizes("strides"), tensor->layout->offset});
+    if (array.blockShape.empty() || !tensor->layout || tensor->layout->rank() == 0)
+      return std::nullopt;
+  }
+  const Layout &layout = *tensor->layout;
+  array.shape = layout.rank() == 0 ? Sizes{1} : layout.shape;
+  if (!layout.isContiguous())
+    array.strides = layout.strides;
+  array.offset = layout.offset;
+  array.fill = tensor->fill();
+  return array;
+}
+
+void flatten(const std::string &name, const Value &value,
+             std::vector<std::pair<std::string, Value>> &items) {
+  if (!value.isTuple() || !holdsArrays(value)) {
+    items.emplace_back(name, value);
+    return;
+  }
+  for (auto [position, item] : llvm::enumerate(value.items()))
+    flatten(name + "." + std::to_string(position), item, items);
+}
+
+} // namespace tilescope::frontend::host
