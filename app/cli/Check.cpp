@@ -148,7 +148,7 @@ private:
       launch.review.findings = comparison->report(*compilation, launch.entry);
     // What the back end refuses, it refuses before the costly stages.
     else if (compilation->status() == Status::Ok)
-      attempt(launch.review.findings, [&] { compilation->stage(Stage::Ttgir); });
+      attempt(launch.review.findings, [&] { compilation->backend().check(); });
     return launch;
   }
 

@@ -130,6 +130,8 @@ Backend::Backend(mlir::Operation *kernel, BackendOptions options)
 
 Backend::~Backend() = default;
 
+void Backend::check() { stages->ttgir(); }
+
 StageText Backend::ttir() { return printLinked(stages->ttir()); }
 
 StageText Backend::ttgir() {

@@ -26,6 +26,9 @@ public:
   Backend(mlir::Operation *kernel, BackendOptions options);
   ~Backend();
 
+  /// Goes as far as TTGIR and prints nothing, to find what the back end refuses.
+  void check();
+
   StageText ttir();
   StageText ttgir();
   /// The `mlir::ModuleOp` behind that text, which must not be changed.

@@ -13,7 +13,7 @@ namespace tilescope::pipeline {
 
 Compilation::Compilation(Target target, launch::LaunchSettings user, CompileOptions options)
     : subject(std::move(target)), userSettings(std::move(user)), choices(std::move(options)),
-      context(makeContext()) {
+      context(borrowContext()) {
   attempt(diagnostics, [&] {
     resolveArguments();
     if (status() != Status::Ok)

@@ -91,8 +91,7 @@ private:
   Target subject;
   launch::LaunchSettings userSettings;
   CompileOptions choices;
-  /// A context frees nothing until it dies, so each compilation has its own.
-  std::unique_ptr<mlir::MLIRContext> context;
+  std::shared_ptr<mlir::MLIRContext> context;
   launch::ResolvedLaunch arguments;
   frontend::TypedKernel typedKernel;
   Severities severities;

@@ -51,10 +51,10 @@ void SourceModule::complete(const KernelInfo &kernel, Launch &launch) {
     state->host.refine(kernel, candidate);
     sortArguments(kernel, candidate);
   };
-  std::unique_ptr<mlir::MLIRContext> context;
+  std::shared_ptr<mlir::MLIRContext> context;
   auto typeWith = [&](const Launch &candidate) {
     if (!context)
-      context = makeContext();
+      context = borrowContext();
     return type(*context, kernel, candidate);
   };
   guess::Search search{function, usage, launch, finish, typeWith};
