@@ -48,6 +48,7 @@ public:
   explicit Checker(Invocation &invocation)
       : invocation(invocation), options(invocation.options), reporter(invocation.reporter) {
     reporter.explains = options.explains;
+    invocation.choices.fitsGuesses = options.json;
     if (!options.comparedRules.empty())
       comparison.emplace(invocation);
   }

@@ -46,7 +46,7 @@ void Compilation::assignTypes() {
   typedKernel = subject.module->type(*context, *subject.kernel, launch(),
                                      {.arch = choices.arch, .rules = choices.rules});
   llvm::append_range(diagnostics, typedKernel.diagnostics);
-  if (!typedKernel.module || subject.resolved)
+  if (!typedKernel.module || subject.resolved || !choices.fitsGuesses)
     return;
   runtime::fitGuesses(kernelOp(), arguments.launch, typedKernel.scalarValues);
   launch::respellGuesses(arguments);

@@ -26,6 +26,8 @@ std::string titleOfRules(const std::string &rules);
 struct CompileOptions {
   std::string arch = knownArchs[0];
   std::string rules = defaultRules;
+  /// Sizes guessed arrays and a guessed grid by a dry run. No type or finding depends on them.
+  bool fitsGuesses = true;
 
   /// Throws an `Error` unless `arch` is sm_80 or later, and `rules` names a set of rules.
   void check() const;

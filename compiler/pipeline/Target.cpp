@@ -102,10 +102,11 @@ void keepVariants(std::vector<Target> &targets, const std::vector<std::string> &
 } // namespace
 
 const syntax::Node *Target::definition() const {
-  for (const syntax::Stmt *statement : module->tree().body)
-    if (const syntax::Node *found = findDefinition(*statement, kernel->nameSpan))
-      return found;
-  return nullptr;
+  syntax::Block body = module->tree().body;
+  auto holder =
+      std::ranges::lower_bound(body, kernel->nameSpan.end, {},
+                               [](const syntax::Stmt *statement) { return statement->span.end; });
+  return holder == body.end() ? nullptr : findDefinition(**holder, kernel->nameSpan);
 }
 
 Module parseModule(SourceFile file, const std::string &rules) {
