@@ -1,13 +1,14 @@
 #include "app/server/CompileService.h"
 
 #include "app/server/Messages.h"
+#include "compiler/pipeline/Fingerprint.h"
 
 namespace tilescope::server {
 
 using namespace pipeline;
 
-/// Enough to undo a few edits, or to flip between launches, and build nothing again.
-constexpr size_t buildsKept = 8;
+/// Enough to undo some edits, or to flip between launches, and build nothing again.
+constexpr size_t buildsKept = 24;
 
 struct CompileService::Build {
   Build(const Choice &choice, const CompileOptions &options)
@@ -16,6 +17,9 @@ struct CompileService::Build {
   Compilation compilation;
   /// Printed once, before another thread can touch the IR.
   std::optional<StageText> typedText;
+  /// These two belong to the lowering thread, which so need not wait for ptxas to repeat itself.
+  std::optional<Fingerprint> fingerprint;
+  std::map<Stage, StageText> texts;
   /// Held while the back end works, as two jobs may share a build.
   std::mutex mutex;
 };
@@ -25,6 +29,9 @@ struct CompileService::Progress {
   Request request;
   uint64_t ticket = 0;
   std::shared_ptr<Build> build;
+  /// The build whose back end does the work: this one, or an earlier one of the same code.
+  std::shared_ptr<Build> twin;
+  std::shared_ptr<const Relocation> relocation;
 
   void send(const char *method, json::Object message) const {
     message["job"] = job.number;
@@ -36,14 +43,28 @@ struct CompileService::Progress {
     send("tilescope/stage", stageToJson(name, std::move(text), *job.document));
   }
 
-  /// Runs `work` with the build to itself. If that fails, answers the request and returns false.
-  bool withBackend(llvm::function_ref<void(Backend &)> work) const {
+  /// Runs `work` with the twin to itself. If that fails, answers the request and returns false.
+  bool withTwin(llvm::function_ref<void(Compilation &)> work) const {
     std::vector<Diagnostic> findings;
-    std::scoped_lock lock(build->mutex);
-    if (attempt(findings, [&] { work(build->compilation.backend()); }))
+    std::scoped_lock lock(twin->mutex);
+    if (attempt(findings, [&] { work(twin->compilation); }))
       return true;
+    findings.back().span = relocation->moved(findings.back().span);
+    for (RelatedNote &note : findings.back().notes)
+      note.span = relocation->moved(note.span);
     request.reply(outcomeToJson(findings, *job.document));
     return false;
+  }
+
+  bool lower(const char *name, Stage stage) const {
+    bool isWanted = stage == Stage::Ttgir || stage == Stage::Ptx || job.stages.contains(name);
+    if (!isWanted)
+      return true;
+    if (!twin->texts.contains(stage) &&
+        !withTwin([&](Compilation &code) { twin->texts.emplace(stage, code.stage(stage)); }))
+      return false;
+    sendStage(name, relocation->moved(twin->texts.at(stage)));
+    return true;
   }
 };
 
@@ -70,14 +91,35 @@ std::shared_ptr<CompileService::Build> CompileService::buildFor(const Choice &ch
   return recent.emplace_front(std::make_shared<Build>(choice, job.options));
 }
 
+Module CompileService::moduleFor(const Job &job) {
+  const SourceFile &source = job.document->source;
+  for (const std::shared_ptr<Build> &build : recent) {
+    const Module &module = build->compilation.target().module;
+    if (module->file().path() == source.path() && module->file().text() == source.text() &&
+        build->compilation.options().rules == job.options.rules && !module->isStale())
+      return module;
+  }
+  return job.document->parse(job.options.rules);
+}
+
+std::shared_ptr<CompileService::Build> CompileService::twinOf(const std::shared_ptr<Build> &build) {
+  if (!build->fingerprint)
+    build->fingerprint.emplace(build->compilation);
+  auto found = llvm::find_if(lowered, [&](const std::shared_ptr<Build> &earlier) {
+    return earlier->fingerprint->code == build->fingerprint->code;
+  });
+  if (found != lowered.end())
+    lowered.splice(lowered.begin(), lowered, found);
+  else
+    lowered.push_front(build);
+  if (lowered.size() > buildsKept)
+    lowered.pop_back();
+  return lowered.front();
+}
+
 void CompileService::assignTypes(const Progress &progress) {
   const Document &document = *progress.job.document;
-  const std::string &rules = progress.job.options.rules;
-  if (!module || module->file().path() != document.source.path() ||
-      module->file().text() != document.source.text() || moduleRules != rules || module->isStale())
-    module = document.parse(rules);
-  moduleRules = rules;
-  Choice choice(progress.job, module);
+  Choice choice(progress.job, moduleFor(progress.job));
   Progress next = progress;
   next.build = buildFor(choice, progress.job);
   Compilation *compilation = next.build ? &next.build->compilation : nullptr;
@@ -96,29 +138,26 @@ void CompileService::assignTypes(const Progress &progress) {
 }
 
 void CompileService::lowerToTtgir(const Progress &progress) {
-  if (progress.withBackend([&](Backend &backend) {
-        if (progress.job.stages.contains("ttir"))
-          progress.sendStage("ttir", backend.ttir());
-        progress.sendStage("ttgir", backend.ttgir());
-      }))
-    continueOn(lowering, &CompileService::lowerToPtx, progress);
+  Progress next = progress;
+  next.twin = twinOf(progress.build);
+  next.relocation = std::make_shared<Relocation>(*next.twin->fingerprint, *next.build->fingerprint);
+  if (next.lower("ttir", Stage::Ttir) && next.lower("ttgir", Stage::Ttgir))
+    continueOn(lowering, &CompileService::lowerToPtx, next);
 }
 
 void CompileService::lowerToPtx(const Progress &progress) {
-  if (progress.withBackend([&](Backend &backend) {
-        progress.sendStage("ptx", backend.ptx());
-        if (progress.job.stages.contains("llvm"))
-          progress.sendStage("llvm", backend.llvmIr());
-      }))
+  if (progress.lower("ptx", Stage::Ptx) && progress.lower("llvm", Stage::Llvm))
     continueOn(assembling, &CompileService::assemble, progress);
 }
 
 void CompileService::assemble(const Progress &progress) {
-  progress.withBackend([&](Backend &backend) {
+  progress.withTwin([&](Compilation &code) {
+    Backend &backend = code.backend();
     const GpuKernel &kernel = backend.assemble();
     std::vector<Diagnostic> findings;
-    if (progress.job.stages.contains("sass") &&
-        !attempt(findings, [&] { progress.sendStage("sass", backend.sass()); }))
+    if (progress.job.stages.contains("sass") && !attempt(findings, [&] {
+          progress.sendStage("sass", progress.relocation->moved(backend.sass()));
+        }))
       findings.back().severity = Severity::Warning;
     json::Object result = outcomeToJson(findings, *progress.job.document);
     result["arch"] = kernel.arch;

@@ -3,7 +3,7 @@
 #include "app/server/Job.h"
 #include "app/server/Worker.h"
 
-#include <deque>
+#include <list>
 
 namespace tilescope::server {
 
@@ -25,14 +25,16 @@ private:
   void lowerToPtx(const Progress &progress);
   void assemble(const Progress &progress);
 
+  pipeline::Module moduleFor(const Job &job);
   std::shared_ptr<Build> buildFor(const Choice &choice, const Job &job);
+  std::shared_ptr<Build> twinOf(const std::shared_ptr<Build> &build);
 
   /// How many jobs have come.
   std::atomic<uint64_t> jobs = 0;
-  /// These belong to the typing thread. `recent` has the newest first.
-  pipeline::Module module;
-  std::string moduleRules;
-  std::deque<std::shared_ptr<Build>> recent;
+  /// Both have the newest first. `recent` belongs to the typing thread, and is searched by text;
+  /// `lowered` belongs to the lowering thread, and is searched by code.
+  std::list<std::shared_ptr<Build>> recent;
+  std::list<std::shared_ptr<Build>> lowered;
 
   Worker typing{"typing"};
   Worker lowering{"lowering"};

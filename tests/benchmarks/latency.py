@@ -4,10 +4,10 @@
 
 Each edit adds a statement that no earlier text had, so that nothing is found in a cache. A time
 runs from sending the edit until the client has parsed the answer. The exit status is 1 if a median
-misses its target.
+misses its target. The last two columns are the time to the cubin after a new comment, and after an undo.
 
 On a busy machine, --cpu counts the processor time of the server's threads instead, and that of the
-interpreter on all its cores together. The cubin's column then leaves out ptxas.
+interpreter on all its cores together. ptxas is then counted in steps of 10 ms.
 """
 
 import argparse
@@ -60,8 +60,9 @@ class Server:
         for thread in Path(f"/proc/{self.process.pid}/task").iterdir():
             nanoseconds = int((thread / "schedstat").read_text().split()[0])
             spent[(thread / "comm").read_text().strip()] += nanoseconds * 1e-9
-        cubin = spent.total()
-        ptx = cubin - spent["assembling"]
+        ptx = spent.total() - spent["assembling"]
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
+        cubin = spent.total() + (int(fields[15]) + int(fields[16])) / os.sysconf("SC_CLK_TCK")
         return {"types": ptx - spent["lowering"], "ptx": ptx, "cubin": cubin}
 
     def receive(self):
@@ -77,11 +78,16 @@ def spell(value):
     return f"{value['dtype']}{value['shape']}" if isinstance(value, dict) else repr(value)
 
 
-def time_edits(server, launch, edits, cpu):
-    """Milliseconds to types, to PTX and to the cubin, for each edit after the first."""
-    text = (WORKLOADS / launch["file"]).read_text()
+def edited(launch, number):
+    """The launch's source with one more statement, which differs with `number`."""
+    output = next(name for name, v in launch["args"].items() if isinstance(v, dict) and "output" in v)
+    return f"{(WORKLOADS / launch['file']).read_text()}    tl.store({output} + {number}, 0)\n"
+
+
+def time_texts(server, launch, texts, cpu):
+    """The median milliseconds to types, to PTX and to the cubin, over the texts after the first."""
     uri = f"untitled:{launch['name']}.py"
-    document = {"uri": uri, "version": 0, "text": text}
+    document = {"uri": uri, "version": 0, "text": ""}
     server.send({"method": "textDocument/didOpen", "params": {"textDocument": document}})
     edit = {
         "kernel": launch["kernel"],
@@ -90,12 +96,11 @@ def time_edits(server, launch, edits, cpu):
         "options": {name: str(launch[name]) for name in ("num_warps", "num_stages")}
         | {"grid": ",".join(map(str, launch["grid"]))},
     }
-    output = next(name for name, v in launch["args"].items() if isinstance(v, dict) and "output" in v)
 
     rows = []
-    for version in range(1, edits + 2):
+    for version, text in enumerate(texts, 1):
         identity = {"uri": uri, "version": version}
-        change = {"text": f"{text}    tl.store({output} + {version}, 0)\n"}
+        change = {"text": text}
         before = server.processor_times()
         start = time.perf_counter()
         server.send({
@@ -113,7 +118,18 @@ def time_edits(server, launch, edits, cpu):
         if cpu:
             times = {stage: now - before[stage] for stage, now in server.processor_times().items()}
         rows.append([times[stage] * 1000 for stage in ("types", "ptx", "cubin")])
-    return rows[1:]
+    return [statistics.median(column) for column in zip(*rows[1:], strict=True)]
+
+
+def time_edits(server, launch, edits, cpu):
+    return time_texts(server, launch, [edited(launch, n) for n in range(1, edits + 2)], cpu)
+
+
+def describe_machine(cpu):
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    cores = len(os.sched_getaffinity(0))
+    print(f"{model[1] if model else 'Unknown CPU'}, {cores} cores, load {os.getloadavg()[0]:.1f}")
+    print("Processor time.\n" if cpu else "Wall time.\n")
 
 
 def time_interpreter(tilec, launch, arguments, grid, cpu):
@@ -134,20 +150,20 @@ def main():
     parser.add_argument("--server-only", action="store_true", help="leave out the interpreter")
     options = parser.parse_args()
 
-    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    cores = len(os.sched_getaffinity(0))
-    print(f"{model[1] if model else 'Unknown CPU'}, {cores} cores, load {os.getloadavg()[0]:.1f}\n")
-    print("Processor time." if options.cpu else "Wall time.")
+    describe_machine(options.cpu)
     print(f"Median of {options.edits} edits, in ms. Targets: {TYPES_TARGET_MS} and {PTX_TARGET_MS}.")
-    print(f"{'':20}{'types':>8}{'PTX':>8}{'cubin':>8}")
+    print(f"{'':20}{'types':>8}{'PTX':>8}{'cubin':>8}{'comment':>9}{'undo':>8}")
     misses = 0
     server = Server(options.tilec)
     for launch in json.loads((WORKLOADS / "workloads.json").read_text())["launches"]:
-        rows = time_edits(server, launch, options.edits, options.cpu)
-        types, ptx, cubin = (statistics.median(column) for column in zip(*rows, strict=True))
+        types, ptx, cubin = time_edits(server, launch, options.edits, options.cpu)
+        comments = [f"# {n}\n" * n + edited(launch, 0) for n in range(options.edits + 1)]
+        comment = time_texts(server, launch, comments, options.cpu)[-1]
+        undo = time_texts(server, launch, comments[::-1][:8], options.cpu)[-1]
         missed = types > TYPES_TARGET_MS or ptx > PTX_TARGET_MS
         misses += missed
-        print(f"{launch['name']:20}{types:8.1f}{ptx:8.1f}{cubin:8.1f}{'  missed' * missed}")
+        figures = f"{types:8.1f}{ptx:8.1f}{cubin:8.1f}{comment:9.1f}{undo:8.1f}"
+        print(f"{launch['name']:20}{figures}{'  missed' * missed}")
     if options.server_only:
         return 1 if misses else 0
 

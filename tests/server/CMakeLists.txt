@@ -1,2 +1,2 @@
-tilescope_test(server ts_support)
+tilescope_test(server ts_codegen ts_support)
 add_dependencies(server_test tilec)

@@ -1,5 +1,6 @@
 // The requests that the window adds to LSP.
 
+#include "compiler/codegen/Toolkit.h"
 #include "tests/server/Client.h"
 
 namespace tilescope {
@@ -157,6 +158,35 @@ TEST(WindowWithout, AGpuIsToldWhyAndGetsNoTime) {
   Value result = client.call("tilescope/time", R"({"device": "cpu"})");
   EXPECT_THAT(textAt(result, "findings.0.message"), HasSubstr("only a GPU"));
   EXPECT_EQ(result.getAsObject()->get("median"), nullptr);
+}
+
+TEST(WindowWithCountingPtxas, ACommentOrAnUndoBuildsNothingAndKeepsLinksTrue) {
+  ScratchFolder scratch;
+  std::string ptxas = scratch.write("ptxas", "#!/bin/sh\n[ \"$1\" = --version ] || echo >> " +
+                                                 scratch.path("runs") + "\nexec " +
+                                                 findToolkitPart(ToolkitPart::Ptxas) + " \"$@\"\n");
+  std::filesystem::permissions(ptxas, std::filesystem::perms::owner_all);
+  auto stagesOf = [](Client &client, const std::string &text) {
+    client.open("untitled:a.py", text);
+    std::vector<std::string> all{
+        textAt(client.call("tilescope/compile", R"({"stages": ["ttir", "llvm"]})"), "registers")};
+    for (int left = 5; left > 0; --left) {
+      Value stage = client.take("tilescope/stage");
+      all.push_back(textAt(stage, "text") + textAt(stage, "links"));
+    }
+    return all;
+  };
+  std::string commented =
+      replaced(doubler, "    x = tl.load(", "    # the input\n\n    x  =  tl.load( ");
+
+  Client warm(true, {"TILESCOPE_PTXAS=" + ptxas});
+  Client fresh(true);
+  std::vector<std::string> first = stagesOf(warm, doubler);
+  EXPECT_EQ(stagesOf(warm, commented), stagesOf(fresh, commented));
+  EXPECT_EQ(readFile(scratch.path("runs")), "\n");
+  EXPECT_NE(stagesOf(warm, replaced(doubler, "x * 2", "x * 3")), first);
+  EXPECT_EQ(stagesOf(warm, doubler), first);
+  EXPECT_EQ(readFile(scratch.path("runs")), "\n\n");
 }
 
 TEST(WindowWithSlowPtxas, NewEditsGoAheadAndOldOnesAreDropped) {
