@@ -47,6 +47,11 @@ CLI::App *addKernelCommand(CLI::App &app, Options &options, Command kind, const 
   return command;
 }
 
+void addTolerances(CLI::App *command, Options &options) {
+  command->add_option("--rtol", options.rtol, "The relative tolerance")->type_name("X");
+  command->add_option("--atol", options.atol, "The absolute tolerance")->type_name("X");
+}
+
 void addRunOptions(CLI::App *run, Options &options) {
   addText(run, "--device", "cpu|cuda|cuda:N", options.device,
           "The first GPU if there is one, or else the CPU interpreter");
@@ -57,8 +62,18 @@ void addRunOptions(CLI::App *run, Options &options) {
               "Compare an array with a .npy or .safetensors file");
   addText(run, "--reference", "FILE.py:FUNCTION", options.reference,
           "Compare with a function, which runs in your own Python");
-  run->add_option("--rtol", options.rtol, "The relative tolerance")->type_name("X");
-  run->add_option("--atol", options.atol, "The absolute tolerance")->type_name("X");
+  addTolerances(run, options);
+}
+
+void addTuneOptions(CLI::App *tune, Options &options) {
+  addRepeated(tune, "--try", "NAME=VALUES", options.ranges,
+              "A constexpr, num_warps or num_stages, as 32,64,128 or 32..128; without any, the "
+              "kernel's autotune configs");
+  addText(tune, "--device", "cuda|cuda:N|cpu", options.device,
+          "The GPU; the CPU interpreter only compares the configs' results");
+  tune->add_flag("--apply", options.applies, "Save the winner in the launch file");
+  tune->add_flag("--json", options.json, "Print one JSON object");
+  addTolerances(tune, options);
 }
 
 void addCapture(CLI::App &app, Options &options) {
@@ -123,6 +138,9 @@ std::variant<Options, ExitStatus> parseCommandLine(int argc, char **argv) {
   CLI::App *bench = addKernelCommand(app, options, Command::Bench, "bench", "Time on a GPU");
   addText(bench, "--device", "cuda|cuda:N", options.device, "The GPU");
   bench->add_flag("--json", options.json, "Print one JSON object");
+
+  addTuneOptions(addKernelCommand(app, options, Command::Tune, "tune", "Find the fastest config"),
+                 options);
 
   CLI::App *exporter = addKernelCommand(app, options, Command::Export, "export",
                                         "Write a binary, and how to launch it");

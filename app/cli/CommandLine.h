@@ -9,7 +9,7 @@ namespace tilescope::cli {
 
 enum ExitStatus { Done = 0, Failed = 1, WrongUsage = 2 };
 
-enum class Command { Check, Sweep, Compile, Run, Probe, Bench, Export, Capture, Serve };
+enum class Command { Check, Sweep, Compile, Run, Probe, Bench, Tune, Export, Capture, Serve };
 
 /// The command line as it was typed. An empty string is an option that was not given.
 struct Options {
@@ -49,6 +49,10 @@ struct Options {
   std::string reference;
   std::optional<double> rtol;
   std::optional<double> atol;
+
+  /// Each is `NAME=VALUES`.
+  std::vector<std::string> ranges;
+  bool applies = false;
 
   /// The command that `capture` runs.
   std::vector<std::string> program;

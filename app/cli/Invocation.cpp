@@ -15,6 +15,8 @@ Invocation::Invocation(const Options &options, Reporter &reporter)
   if (!options.rules.empty())
     choices.rules = rulesNamed(options.rules);
   choices.check();
+  if (options.rtol.value_or(0) < 0 || options.atol.value_or(0) < 0)
+    launch::reject("a tolerance cannot be negative");
   for (const std::string &text : options.arguments) {
     auto [name, value] = splitAssignment(text, "--arg");
     user.arguments[name] = value;

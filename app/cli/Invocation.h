@@ -53,6 +53,7 @@ void compile(Invocation &invocation);
 void run(Invocation &invocation);
 void probe(Invocation &invocation);
 void bench(Invocation &invocation);
+void tune(Invocation &invocation);
 void exportKernel(Invocation &invocation);
 
 } // namespace tilescope::cli

@@ -1,10 +1,10 @@
 // tilec run: one launch on one device, with its results saved or compared.
 
 #include "app/cli/Invocation.h"
-#include "compiler/pipeline/Reference.h"
 #include "compiler/launch/ArgumentSpec.h"
 #include "compiler/launch/Expression.h"
 #include "compiler/pipeline/Execution.h"
+#include "compiler/pipeline/Reference.h"
 #include "compiler/runtime/arrays/ArrayFile.h"
 #include "compiler/runtime/arrays/Statistics.h"
 #include "compiler/support/Format.h"
@@ -101,8 +101,6 @@ void compareAll(Invocation &invocation, const BoundLaunch &arrays, const NamedAr
 
 void run(Invocation &invocation) {
   const Options &options = invocation.options;
-  if (options.rtol.value_or(0) < 0 || options.atol.value_or(0) < 0)
-    launch::reject("a tolerance cannot be negative");
   std::optional<Reference> reference;
   if (!options.reference.empty())
     reference.emplace(options.reference);

@@ -17,6 +17,7 @@ int dispatch(const Options &options, Reporter &reporter) {
   case Command::Run: run(invocation); break;
   case Command::Probe: probe(invocation); break;
   case Command::Bench: bench(invocation); break;
+  case Command::Tune: tune(invocation); break;
   case Command::Export: exportKernel(invocation); break;
   case Command::Capture: return capture(options, reporter);
   case Command::Serve: server::serve();

@@ -2,6 +2,7 @@
 
 #include "app/server/Messages.h"
 #include "app/server/ProbeMessages.h"
+#include "app/server/TuningMessages.h"
 #include "compiler/launch/Expression.h"
 #include "compiler/pipeline/Probing.h"
 #include "compiler/runtime/arrays/Statistics.h"
@@ -171,6 +172,31 @@ void RunService::probe(const Job &job, const Request &request) {
     runtime::ProbeReport report = pipeline::probe(*compilation, arrays);
     task.findings = report.diagnostics;
     task.result = probeToJson(report);
+  });
+}
+
+void RunService::tune(const Job &job, const std::string &id, const Config &ranges,
+                      const Request &request) {
+  post(job, request, [=, this](Task &task) {
+    task.result["trials"] = json::Array();
+    Device device = findDevice(id);
+    Compilation *compilation = compile(task, device.gpu ? device.arch : task.job.options.arch);
+    if (!compilation)
+      return;
+    task.announce("Compiling the configs");
+    auto onTrial = [&](const TuningTrial &trial, size_t index, size_t total) {
+      json::Object message = trialToJson(trial);
+      task.result.getArray("trials")->push_back(json::Object(message));
+      message["job"] = job.number;
+      message["index"] = index;
+      message["total"] = total;
+      task.connection.notify("tilescope/trial", std::move(message));
+    };
+    Tuning tuning = pipeline::tune(*compilation, device, {.ranges = ranges, .onTrial = onTrial});
+    if (tuning.best)
+      task.result["best"] = *tuning.best;
+    if (tuning.medianBefore)
+      task.result["before"] = *tuning.medianBefore;
   });
 }
 

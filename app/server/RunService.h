@@ -3,6 +3,7 @@
 #include "app/server/Job.h"
 #include "app/server/Worker.h"
 #include "compiler/pipeline/Execution.h"
+#include "compiler/pipeline/tuning/Configs.h"
 
 namespace tilescope::server {
 
@@ -13,6 +14,8 @@ public:
   void run(const Job &job, const std::string &device, const Request &request);
   void time(const Job &job, const std::string &device, const Request &request);
   void probe(const Job &job, const Request &request);
+  void tune(const Job &job, const std::string &device, const pipeline::Config &ranges,
+            const Request &request);
   void exportTo(const Job &job, const std::string &kind, const std::string &folder,
                 const Request &request);
   void values(const std::string &array, int64_t offset, int64_t count, const Request &request);

@@ -7,6 +7,7 @@
 #include "app/server/EditorService.h"
 #include "app/server/ReviewService.h"
 #include "app/server/RunService.h"
+#include "app/server/TuningMessages.h"
 
 #include <unistd.h>
 
@@ -95,6 +96,8 @@ private:
       runner.time(job(), stringAt(params, "device", ""), request);
     else if (method == "tilescope/probe")
       runner.probe(job(), request);
+    else if (method == "tilescope/tune")
+      runner.tune(job(), stringAt(params, "device", ""), rangesOf(params), request);
     else if (method == "tilescope/export")
       runner.exportTo(job(), stringAt(params, "format"), stringAt(params, "directory"), request);
     else if (method == "tilescope/values")

@@ -39,6 +39,14 @@ struct KernelInfo {
   std::vector<Launch> launchSites;
 };
 
+/// What a kernel's decorators say about one launch.
+struct TuningSpace {
+  /// The autotune configs that survive pruning: constants, `num_warps` and `num_stages`.
+  std::vector<std::vector<Argument>> configs;
+  /// The arguments and options that heuristics work out.
+  std::vector<std::string> derived;
+};
+
 /// The type of an expression, or of a variable at one assignment.
 struct TypedSpan {
   /// The expression, or the name that is assigned to.
@@ -106,6 +114,8 @@ public:
   /// Gives `launch` a value for each parameter that it lacks, and a grid if it has none: from
   /// declarations, from its launch site's grid function, or guessed from how the kernel uses them.
   void complete(const KernelInfo &kernel, Launch &launch);
+
+  TuningSpace tuningOf(const KernelInfo &kernel, Launch launch);
 
   /// Types `kernel` for a complete launch. Does not throw.
   TypedKernel type(mlir::MLIRContext &context, const KernelInfo &kernel, const Launch &launch,

@@ -127,6 +127,12 @@ std::vector<const SourceFile *> SourceModule::importedFiles() const {
   return files;
 }
 
+TuningSpace SourceModule::tuningOf(const KernelInfo &kernel, Launch launch) {
+  TuningSpace space;
+  state->host.refine(kernel, launch, &space);
+  return space;
+}
+
 TypedKernel SourceModule::type(mlir::MLIRContext &context, const KernelInfo &kernel,
                                const Launch &launch, const TypingOptions &options) {
   TypedKernel result;

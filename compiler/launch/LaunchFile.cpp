@@ -110,8 +110,8 @@ JsonTree parseFile(const std::string &path) {
   return within(path, [&] { return JsonTree::parse(text); });
 }
 
-JsonTree &entryFor(JsonTree &root, const std::string &source, const LaunchEdit &edit) {
-  std::string path = launchFileBeside(source);
+JsonTree &entryFor(JsonTree &root, const std::string &source, const LaunchEdit &edit,
+                   const std::string &path) {
   std::vector<SavedLaunch> launches = within(path, [&] { return launchesOf(root, path); });
   std::vector<JsonTree> &entries = root.find("launches")->children;
   for (auto [saved, entry] : llvm::zip(launches, entries))
@@ -189,13 +189,17 @@ JsonTree readLaunchTree(const std::string &path) {
 }
 
 void saveLaunchEdits(const std::string &source, const std::vector<LaunchEdit> &edits) {
-  std::string path = launchFileBeside(source);
+  saveLaunchEdits(source, edits, launchFileBeside(source));
+}
+
+void saveLaunchEdits(const std::string &source, const std::vector<LaunchEdit> &edits,
+                     const std::string &path) {
   JsonTree root = readLaunchTree(path);
   std::string before = root.print();
   for (const LaunchEdit &edit : edits) {
     if (edit.arguments.empty() && edit.options.empty() && edit.sizes.empty())
       continue;
-    JsonTree &entry = entryFor(root, source, edit);
+    JsonTree &entry = entryFor(root, source, edit, path);
     for (const auto &[name, text] : edit.arguments)
       within(name, [&] { applyArgument(entry, name, text, edit.constants.contains(name)); });
     for (const auto &[name, text] : edit.sizes)

@@ -50,5 +50,8 @@ struct LaunchEdit {
 /// Writes `edits` into the launch file beside `source`, and leaves the rest of it as it is. Throws
 /// an `Error`, with the file unchanged, if it is damaged or an edit does not parse.
 void saveLaunchEdits(const std::string &source, const std::vector<LaunchEdit> &edits);
+/// The same for the launch file at `path`.
+void saveLaunchEdits(const std::string &source, const std::vector<LaunchEdit> &edits,
+                     const std::string &path);
 
 } // namespace tilescope::launch

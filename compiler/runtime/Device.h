@@ -85,7 +85,9 @@ struct Timing {
   double p80 = 0;
 };
 
-/// Times an assembled kernel with events, after a warm-up, flushing L2 before each launch.
-Timing timeOnGpu(int device, const GpuKernel &kernel, const BoundLaunch &launch);
+/// Times an assembled kernel with events, after a warm-up, flushing L2 before each launch. The
+/// arrays named in `restored` get their first contents back before each launch too.
+Timing timeOnGpu(int device, const GpuKernel &kernel, const BoundLaunch &launch,
+                 const std::vector<std::string> &restored = {});
 
 } // namespace tilescope::runtime

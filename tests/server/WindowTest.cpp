@@ -123,6 +123,15 @@ TEST_F(Window, AMissingTailMaskIsAFindingOnItsLine) {
   EXPECT_THAT(rowsAt(result, "findings", {"rule", "span.0"}), ElementsAre("out-of-bounds 7"));
 }
 
+TEST_F(Window, TunesAndSendsEachTrialAsItEnds) {
+  client.open("untitled:a.py", doubler);
+  Value result = client.call(
+      "tilescope/tune", editing(hundred, R"("device": "cpu", "ranges": {"BLOCK": "16..32"},)"));
+  EXPECT_THAT(rowsAt(result, "trials", {"edit.args.BLOCK", "outcome"}),
+              ElementsAre("16 ok", "32 ok"));
+  EXPECT_EQ(textAt(client.take("tilescope/trial"), "total"), "2");
+}
+
 TEST_F(Window, Exports) {
   client.open("untitled:a.py", doubler);
   Value result =

@@ -46,8 +46,8 @@ void Host::describe(const triton::JitFunction &function, KernelInfo &kernel) {
           parameter.declared = state.argumentOf(value);
 }
 
-void Host::refine(const KernelInfo &kernel, Launch &launch) {
-  refineLaunch(state, *models, state.functionOf(kernel), launch);
+void Host::refine(const KernelInfo &kernel, Launch &launch, TuningSpace *space) {
+  refineLaunch(state, *models, state.functionOf(kernel), launch, space);
 }
 
 } // namespace tilescope::frontend::host

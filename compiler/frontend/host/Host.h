@@ -24,8 +24,9 @@ public:
   /// Adds the launch sites, and what the first autotune config declares.
   void describe(const triton::JitFunction &function, KernelInfo &kernel);
   /// Replaces what `launch` lacks or has guessed by what the host code says, and works out its
-  /// heuristics and its grid for the arguments that it has now. May be called again.
-  void refine(const KernelInfo &kernel, Launch &launch);
+  /// heuristics and its grid for the arguments that it has now. May be called again. Fills
+  /// `space`, if there is one.
+  void refine(const KernelInfo &kernel, Launch &launch, TuningSpace *space = nullptr);
 
 private:
   ModuleState &state;

@@ -89,6 +89,7 @@ struct Driver {
   Entry<Address> free{library, "cuMemFree_v2"};
   Entry<Address, const void *, size_t> upload{library, "cuMemcpyHtoD_v2"};
   Entry<void *, Address, size_t> download{library, "cuMemcpyDtoH_v2"};
+  Entry<Address, Address, size_t, Handle> copy{library, "cuMemcpyDtoDAsync_v2"};
   Entry<Address, unsigned char, size_t, Handle> setBytes{library, "cuMemsetD8Async"};
   Entry<Address, unsigned, size_t, Handle> setWords{library, "cuMemsetD32Async"};
 

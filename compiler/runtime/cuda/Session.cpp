@@ -139,6 +139,17 @@ Address Session::copyOver(const void *data, uint64_t bytes) {
   return address;
 }
 
+void Session::preserve(const Storage &storage) {
+  for (const BoundsCheck::Buffer &buffer : check.buffers)
+    if (buffer.storage == &storage && storage.size() > 0 && !preserved.contains(&buffer))
+      preserved[&buffer] = copyOver(storage.data(), storage.size());
+}
+
+void Session::restore() {
+  for (auto [buffer, copy] : preserved)
+    api.copy(buffer->address, copy, buffer->storage->size(), nullptr);
+}
+
 Handle Session::createEvent() {
   Handle event = nullptr;
   api.createEvent(&event, 0);

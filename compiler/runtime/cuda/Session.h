@@ -19,6 +19,10 @@ public:
   /// Launches, waits, and copies the results into the launch's arrays.
   RunReport run();
 
+  /// Keeps a second copy of an array's storage on the GPU, from which `restore` queues it back.
+  void preserve(const Storage &storage);
+  void restore();
+
   Address allocate(uint64_t bytes);
   Handle createEvent();
 
@@ -44,6 +48,7 @@ private:
   /// A parameter's bits are at the start of its word.
   std::vector<uint64_t> words;
   std::vector<void *> parameters;
+  std::map<const BoundsCheck::Buffer *, Address> preserved;
 };
 
 } // namespace tilescope::runtime::cuda

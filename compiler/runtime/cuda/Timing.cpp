@@ -33,16 +33,23 @@ struct Stopwatch {
 
 } // namespace
 
-Timing timeOnGpu(int device, const GpuKernel &kernel, const BoundLaunch &launch) {
+Timing timeOnGpu(int device, const GpuKernel &kernel, const BoundLaunch &launch,
+                 const std::vector<std::string> &restored) {
   if (llvm::is_contained(launch.grid, 0))
     throw Error(rules::badInput, {}, "the grid is empty, so there is nothing to time");
   cuda::Session session(device, kernel, launch);
   const cuda::Driver &api = cuda::driver();
+  for (const BoundArgument &argument : launch.arguments)
+    if (llvm::is_contained(restored, argument.name))
+      session.preserve(*std::get<Array>(argument.value).storage);
   session.launch();
   api.synchronize();
 
   cuda::Address scratch = session.allocate(flushBytes);
-  auto flush = [&] { api.setWords(scratch, 0, flushBytes / 4, nullptr); };
+  auto flush = [&] {
+    session.restore();
+    api.setWords(scratch, 0, flushBytes / 4, nullptr);
+  };
 
   Stopwatch trial(session);
   api.recordEvent(trial.start, nullptr);
@@ -59,8 +66,10 @@ Timing timeOnGpu(int device, const GpuKernel &kernel, const BoundLaunch &launch)
   std::vector<Stopwatch> watches;
   for (int left = launchesIn(timedMilliseconds); left > 0; --left)
     watches.emplace_back(session);
-  for (int left = launchesIn(warmUpMilliseconds); left > 0; --left)
+  for (int left = launchesIn(warmUpMilliseconds); left > 0; --left) {
+    session.restore();
     session.launch();
+  }
   // Nothing waits in between: the host queues the launch while the flush runs, so the events do
   // not see its overhead.
   for (const Stopwatch &watch : watches) {

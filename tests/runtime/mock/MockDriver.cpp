@@ -116,6 +116,11 @@ int cuMemcpyHtoD_v2(void *to, const void *from, size_t bytes) {
 int cuMemcpyDtoH_v2(void *to, void *from, size_t bytes) {
   return answer("download", [&] { return holds(from, bytes) && std::memcpy(to, from, bytes); });
 }
+int cuMemcpyDtoDAsync_v2(void *to, void *from, size_t bytes, void *) {
+  return answer("copy", [&] {
+    return holds(to, bytes) && holds(from, bytes) && std::memcpy(to, from, bytes);
+  });
+}
 int cuMemsetD8Async(void *to, unsigned char value, size_t bytes, void *) {
   return answer("clear", [&] { return holds(to, bytes) && std::memset(to, value, bytes); });
 }

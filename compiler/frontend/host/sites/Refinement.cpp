@@ -42,6 +42,20 @@ public:
       computeGrid();
   }
 
+  TuningSpace tuningSpace() const {
+    TuningSpace space;
+    for (const Value &config : configs) {
+      std::vector<Argument> &settings = space.configs.emplace_back();
+      for (const auto &[name, value] : settingsOf(config))
+        if (std::optional<ArgumentValue> known = state.argumentOf(value))
+          settings.push_back({name, *known, Declaration});
+    }
+    for (const Object *wrapper : kernel.wrappers)
+      if (const auto *heuristics = dynamic_cast<const Heuristics *>(wrapper))
+        llvm::append_range(space.derived, llvm::make_first_range(heuristics->rules));
+    return space;
+  }
+
 private:
   static auto *find(auto &in, std::string_view name) {
     auto found = std::ranges::find(in.arguments, name, &Argument::name);
@@ -115,14 +129,14 @@ private:
   void apply(const Autotuner &tuner) {
     if (tuner.configs.empty())
       return;
-    Value config = tuner.configs.front();
+    configs = tuner.configs;
     if (tuner.prune.object()) {
       Arguments args{state.world.list(tuner.configs), named};
       addKeywords(args, named);
       if (auto *kept = call(tuner.prune, args).getIf<List>(); kept && !kept->values.empty())
-        config = kept->values.front();
+        configs = kept->values;
     }
-    for (const auto &[name, value] : settingsOf(config))
+    for (const auto &[name, value] : settingsOf(configs.front()))
       declare(name, value);
     if (auto *made = config.getIf<Instance>(); made && site)
       resizeDescriptors(made->attributes.lookup("pre_hook"));
@@ -208,13 +222,18 @@ private:
   const Site *site;
   const triton::JitFunction &kernel;
   NamedArguments &named;
+  /// Those that survive pruning.
+  std::vector<Value> configs;
 };
 
 } // namespace
 
 void refineLaunch(ModuleState &state, Models &models, const triton::JitFunction &kernel,
-                  Launch &launch) {
-  Refiner(state, models, kernel, launch).run();
+                  Launch &launch, TuningSpace *space) {
+  Refiner refiner(state, models, kernel, launch);
+  refiner.run();
+  if (space)
+    *space = refiner.tuningSpace();
 }
 
 } // namespace tilescope::frontend::host

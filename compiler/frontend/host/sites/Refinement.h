@@ -8,6 +8,6 @@
 namespace tilescope::frontend::host {
 
 void refineLaunch(ModuleState &state, Models &models, const triton::JitFunction &kernel,
-                  Launch &launch);
+                  Launch &launch, TuningSpace *space);
 
 } // namespace tilescope::frontend::host
