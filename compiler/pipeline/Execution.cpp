@@ -2,6 +2,7 @@
 
 #include "compiler/launch/Expression.h"
 #include "compiler/runtime/Assertions.h"
+#include "compiler/runtime/FitGuesses.h"
 #include "compiler/runtime/Work.h"
 #include "compiler/support/Format.h"
 
@@ -49,8 +50,9 @@ Device findGpu(const std::string &id) {
 }
 
 runtime::BoundLaunch bind(const Compilation &compilation) {
-  return runtime::bind(compilation.kernelOp(), compilation.launch(),
-                       compilation.typed().scalarValues);
+  Launch launch = compilation.launch();
+  runtime::refitArrays(compilation.kernelOp(), launch, compilation.typed().scalarValues);
+  return runtime::bind(compilation.kernelOp(), launch, compilation.typed().scalarValues);
 }
 
 runtime::RunReport run(Compilation &compilation, const Device &device, runtime::BoundLaunch &arrays,

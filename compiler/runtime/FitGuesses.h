@@ -15,4 +15,9 @@ namespace tilescope::runtime {
 void fitGuesses(mlir::Operation *kernel, Launch &launch,
                 const std::vector<std::optional<Number>> &scalarValues);
 
+/// `fitGuesses` has only milliseconds, so of a large grid it tries a few programs. This sizes the
+/// guessed arrays again from all of them, as a run needs.
+void refitArrays(mlir::Operation *kernel, Launch &launch,
+                 const std::vector<std::optional<Number>> &scalarValues);
+
 } // namespace tilescope::runtime

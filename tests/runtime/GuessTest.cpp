@@ -88,6 +88,79 @@ def k(x, out, MODE: tl.constexpr, TYPE: tl.constexpr, SKIP: tl.constexpr):
   EXPECT_THAT(kernel.result(), ElementsAre(kernel["x"][0] * 2));
 }
 
+TEST(Guess, CountsAndOffsetsFitTheTiles) {
+  Kernel kernel = guessed(R"(
+@triton.jit
+def k(x, out, a, b, c, d, E: tl.constexpr):
+    p = tl.program_id(0) + a
+    head, tile = p // b % c, p % b
+    i = tile * E + tl.arange(0, E)
+    tl.store(out + head * d + i, tl.load(x + head * d + i, mask=i < d), mask=i < d)
+)");
+  EXPECT_EQ(kernel.integer("a"), 0);
+  EXPECT_EQ(kernel.integer("b") * kernel.integer("E"), kernel.integer("d"));
+  EXPECT_EQ(kernel.integer("c"), 2);
+  EXPECT_EQ((*kernel.launch.grid)[0], 2 * kernel.integer("b"));
+  EXPECT_EQ(kernel.result(), kernel["x"]);
+}
+
+TEST(Guess, FlagsAndMissingArraysAgree) {
+  const char *source = R"(
+@triton.jit
+def k(x, bias, out, F: tl.constexpr):
+    v = tl.load(x)
+    if F:
+        v += tl.load(bias)
+    tl.store(out, v)
+)";
+  EXPECT_EQ(guessed(source).scalar("F"), Number(true));
+  EXPECT_EQ(guessed(source, {{"bias", ConstantArgument{"None"}}}).scalar("F"), Number(false));
+  EXPECT_EQ(guessed(source, {{"F", ScalarArgument{.value = false}}}).launch.arguments[1].value,
+            ArgumentValue(ConstantArgument{"None"}));
+}
+
+TEST(Guess, AnErrorLeadsToOtherValues) {
+  Kernel kernel = guessed(R"(
+@triton.jit
+def k(x, out, n, WIDTH: tl.constexpr, A: tl.constexpr, B: tl.constexpr):
+    tl.static_assert(WIDTH <= 16)
+    tl.static_assert(not (A and B))
+    total = 0
+    for i in range(n):
+        total += tl.sum(tl.load(x + i * WIDTH + tl.arange(0, WIDTH)))
+    tl.store(out, total)
+)");
+  EXPECT_EQ(kernel.integer("WIDTH"), 16);
+  EXPECT_EQ(kernel.array("x").dtype, I32);
+  expectMeaningful(kernel);
+}
+
+TEST(Guess, NoFlagIsTurnedOffToHideAnError) {
+  EXPECT_THAT(
+      [] {
+        guessed(R"(
+@triton.jit
+def k(x, HAS_BIAS: tl.constexpr):
+    if HAS_BIAS:
+        tl.store(x, tl.lod(x))
+    tl.store(x, 1.0)
+)");
+      },
+      testing::ThrowsMessage<std::runtime_error>(testing::StartsWith("line 5")));
+}
+
+TEST(Guess, ARunSizesArraysFromEveryProgram) {
+  Kernel kernel(script(R"(
+@triton.jit
+def k(x, out):
+    p, i = tl.program_id(0), tl.arange(0, 4096)
+    tl.store(out + p, tl.sum(tl.load(x + (p == 1500) * 4096 + i)))
+)"),
+                {}, Grid{4096, 1, 1});
+  EXPECT_THAT(kernel.array("x").shape, ElementsAre(8192));
+  expectMeaningful(kernel);
+}
+
 TEST(Guess, AMissingTailMaskStillShowsWithAGivenSize) {
   Kernel kernel = guessed(R"(
 @triton.jit

@@ -71,6 +71,7 @@ public:
       throw std::runtime_error("line " + std::to_string(typed.diagnostics[0].span.begin.line) +
                                ": " + typed.diagnostics[0].message);
     runtime::fitGuesses(op(), launch, typed.scalarValues);
+    runtime::refitArrays(op(), launch, typed.scalarValues);
     bound = runtime::bind(op(), launch, typed.scalarValues);
   }
 

@@ -46,7 +46,7 @@ void SourceModule::complete(const KernelInfo &kernel, Launch &launch) {
     return;
 
   const triton::JitFunction &function = state->functionOf(kernel);
-  guess::KernelUsage usage = guess::analyzeUsage(function);
+  guess::KernelUsage usage = guess::analyzeUsage(function, &state->world);
   auto finish = [&](Launch &candidate) {
     state->host.refine(kernel, candidate);
     sortArguments(kernel, candidate);

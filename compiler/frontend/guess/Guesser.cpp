@@ -25,6 +25,7 @@ Guesser::Guesser(const triton::JitFunction &kernel, const KernelUsage &usage,
   for (size_t i : all(Role::Size)) {
     const ParameterUsage &used = usage.parameters[i];
     if (!used.isExtent && all(Role::Tile, &used.cutBy).empty() &&
+        all(Role::Size, &used.cutBy).empty() &&
         (used.isDivisor || used.isTripCount || (used.isLimit && !used.isFactor)))
       roles[i] = Role::Count;
   }

@@ -65,7 +65,7 @@ bool Name::suggestsShortAxis() const {
 }
 
 std::optional<double> Name::floatValue() const {
-  if (suggestsStride() || suggestsPointer() || suggestsFlag() || has("size num block"))
+  if (suggestsStride() || suggestsPointer() || suggestsFlag() || has("size num block n dim"))
     return std::nullopt;
   constexpr auto typical = std::to_array<std::pair<const char *, double>>({
       {"eps epsilon tol", 1e-5},
@@ -74,6 +74,7 @@ std::optional<double> Name::floatValue() const {
       {"beta1 beta2 momentum", 0.9},
       {"scale scaling", 0.125},
       {"softcap cap", 30},
+      {"weight mult multiplier", 1},
       {"alpha beta gamma factor temperature threshold slope coef coeff lambda", 0.5},
   });
   for (auto [list, value] : typical)
@@ -83,7 +84,7 @@ std::optional<double> Name::floatValue() const {
 }
 
 std::optional<int64_t> Name::integerValue() const {
-  if (has("ignore") && !suggestsSize())
+  if (has("ignore") && !has("non"))
     return -100;
   if (has("seed"))
     return 42;

@@ -1,6 +1,7 @@
 // What calls tell the tracer. Builtins are known by their last name, however they were imported.
 
 #include "compiler/frontend/guess/Tracer.h"
+#include "compiler/frontend/python/Evaluator.h"
 
 namespace tilescope::frontend::guess {
 namespace {
@@ -53,17 +54,31 @@ Trace Tracer::traceCall(const syntax::Call &call) {
   for (const syntax::Keyword *keyword : call.keywords)
     args.keywords[keyword->name] = trace(*keyword->value);
   args.keywords.erase("");
-  if (!plain)
-    return callBuiltin(method ? method->attr : "", args);
 
-  if (auto local = frame.variables.find(plain->id); local != frame.variables.end()) {
+  if (auto local = frame.variables.find(plain ? plain->id : ""); local != frame.variables.end()) {
     suggest(local->second, args.positional.size() == 1 ? "tl.abs" : "tl.maximum");
     return derived(args.merged());
   }
-  const Value *callee = frame.function->function.closure->find(plain->id);
-  const auto *helper = callee ? callee->getIf<triton::JitFunction>() : nullptr;
+  const auto *helper = globalNamed(*call.func).getIf<triton::JitFunction>();
   return helper && helper->function.definition ? callHelper(*helper, args)
-                                               : callBuiltin(plain->id, args);
+                                               : callBuiltin(plain    ? plain->id
+                                                             : method ? method->attr
+                                                                      : "",
+                                                             args);
+}
+
+/// What `name` or `module.name` stands for, leaving out the packages that are built in.
+Value Tracer::globalNamed(const syntax::Expr &expr) const {
+  if (const auto *name = expr.getIf<syntax::Name>(); name && !frame.variables.contains(name->id)) {
+    const Value *found = frame.function->function.closure->find(name->id);
+    return found ? *found : Value();
+  }
+  const auto *member = expr.getIf<syntax::Attribute>();
+  Value owner = member && world ? globalNamed(*member->value) : Value();
+  if (const auto *module = owner.getIf<Module>(); !module || !module->isFile)
+    return {};
+  Evaluator evaluator(*world);
+  return evaluator.attempt([&] { return evaluator.attribute(owner, member->attr); });
 }
 
 Trace Tracer::callHelper(const triton::JitFunction &helper, const CallTraces &args) {

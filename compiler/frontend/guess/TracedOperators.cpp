@@ -52,6 +52,10 @@ void Tracer::noteIndexing(BinaryOperator op, const Trace &left, const Trace &rig
     result.counts = op == Mod && right.parameter ? right.values : ParameterSet();
     if (op == Mod && left.isRange)
       noteBound(left, right);
+    // `range % BLOCK` runs over that block.
+    if (op == Mod && left.isRange && !left.isShifted && right.parameter &&
+        usage.parameters[*right.parameter].isTile)
+      result.tiles = right.values;
     return;
   }
   for (auto [one, other] : {std::pair(&left, &right), std::pair(&right, &left)}) {

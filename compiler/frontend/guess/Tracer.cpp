@@ -16,7 +16,9 @@ std::optional<int64_t> integerOf(const syntax::Constant &constant) {
                                                       : std::nullopt;
 }
 
-KernelUsage analyzeUsage(const triton::JitFunction &kernel) { return Tracer(kernel).usage; }
+KernelUsage analyzeUsage(const triton::JitFunction &kernel, World *world) {
+  return Tracer(kernel, world).usage;
+}
 
 std::optional<DType> dtypeNamed(llvm::StringRef name) {
   for (auto [prefix, shortForm] : {std::pair("bfloat", "bf"), std::pair("float", "fp"),
@@ -44,7 +46,7 @@ void Trace::merge(const Trace &other) {
     item.merge(otherItem);
 }
 
-Tracer::Tracer(const triton::JitFunction &kernel) : frame{&kernel} {
+Tracer::Tracer(const triton::JitFunction &kernel, World *world) : world(world), frame{&kernel} {
   size_t count = kernel.parameters.size();
   usage.parameters.resize(count);
   for (auto [i, parameter] : llvm::enumerate(kernel.parameters)) {
@@ -112,9 +114,13 @@ void Tracer::walkEither(const Trace &test, syntax::Block first, syntax::Block se
 }
 
 void Tracer::walk(const syntax::Stmt &stmt) {
+  StatementUsage *outer = statement;
   llvm::SaveAndRestore entered(statement, &usage.statements[stmt.span]);
   statement->guards |= guards;
   walkParts(stmt);
+  // A loop or a branch is refused when its body changes a variable's dtype.
+  if (outer)
+    outer->contents |= statement->contents;
 }
 
 void Tracer::walkParts(const syntax::Stmt &stmt) {

@@ -56,7 +56,7 @@ struct CallTraces {
 
 class Tracer {
 public:
-  explicit Tracer(const triton::JitFunction &kernel);
+  Tracer(const triton::JitFunction &kernel, World *world);
 
   KernelUsage usage;
 
@@ -98,6 +98,7 @@ private:
 
   // TracedCalls.cpp
   Trace traceCall(const syntax::Call &call);
+  Value globalNamed(const syntax::Expr &expr) const;
   Trace callHelper(const triton::JitFunction &helper, const CallTraces &args);
   Trace callBuiltin(llvm::StringRef name, const CallTraces &args);
   std::optional<Trace> callMemory(llvm::StringRef name, const CallTraces &args);
@@ -113,6 +114,7 @@ private:
   void markCondition(const Trace &value);
   void suggest(const Trace &value, std::string expression);
 
+  World *world;
   std::vector<Name> names;
   Frame frame;
   /// Of the statement at hand.

@@ -118,7 +118,8 @@ struct KernelUsage {
   std::optional<DType> dotType;
 };
 
-/// Follows the parameters through both sides of every branch, and into helper functions.
-KernelUsage analyzeUsage(const triton::JitFunction &kernel);
+/// Follows the parameters through both sides of every branch, and into helper functions: with
+/// `world`, also into those that are named by way of their module.
+KernelUsage analyzeUsage(const triton::JitFunction &kernel, World *world = nullptr);
 
 } // namespace tilescope::frontend::guess

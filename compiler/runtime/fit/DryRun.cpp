@@ -8,8 +8,6 @@
 namespace tilescope::runtime::fit {
 namespace {
 
-constexpr int64_t maxProgramCost = 1 << 22;
-
 cpu::Program translateAddresses(mlir::Operation *kernel) {
   cpu::Slice slice;
   kernel->walk([&](mlir::Operation *op) {
@@ -38,9 +36,9 @@ void Footprint::add(const Footprint &other) {
 }
 
 DryRun::DryRun(mlir::Operation *kernel, std::vector<const Argument *> arguments,
-               const std::vector<uint64_t> &bits)
-    : arguments(std::move(arguments)), program(translateAddresses(kernel)),
-      frame(program, *this, bits, {}) {}
+               const std::vector<uint64_t> &bits, int64_t maxProgramCost)
+    : arguments(std::move(arguments)), maxProgramCost(maxProgramCost),
+      program(translateAddresses(kernel)), frame(program, *this, bits, {}) {}
 
 std::optional<Footprint> DryRun::trace(Grid id, Grid grid) {
   current = {};

@@ -37,7 +37,7 @@ public:
   /// `arguments` has the launch's argument for each of the kernel's parameters, and `bits` the
   /// value of each scalar. Throws an `Error` for a kernel that the interpreter cannot run.
   DryRun(mlir::Operation *kernel, std::vector<const Argument *> arguments,
-         const std::vector<uint64_t> &bits);
+         const std::vector<uint64_t> &bits, int64_t maxProgramCost);
 
   /// Nothing if the program takes too long.
   std::optional<Footprint> trace(Grid id, Grid grid);
@@ -53,6 +53,7 @@ private:
   void spend(int64_t cost);
 
   std::vector<const Argument *> arguments;
+  int64_t maxProgramCost;
   cpu::Program program;
   cpu::Frame frame;
   std::map<size_t, Array> files;

@@ -17,8 +17,16 @@ namespace {
 /// In lanes of accesses. These keep a fit to milliseconds, since it runs on every edit.
 constexpr int64_t stepwiseBudget = 1 << 18;
 constexpr int64_t sizingBudget = 1 << 23;
+/// Before a run: about a second.
+constexpr int64_t thoroughBudget = 1 << 28;
 /// An array that would need more is left as it is, and the run says where the index came from.
 constexpr int64_t maxLength = 1 << 28;
+
+bool isResizable(const Argument &argument) {
+  const auto *array = std::get_if<ArrayArgument>(&argument.value);
+  return argument.origin == ArgumentOrigin::Guess && array && array->sameAs.empty() &&
+         array->blockShape.empty();
+}
 
 class GridSearch {
 public:
@@ -28,8 +36,10 @@ public:
   /// An axis that is not `open`, or that nothing ends, keeps its fallback.
   Grid find(std::array<bool, 3> open) {
     std::optional<Footprint> origin = run.trace({}, fallback);
-    if (!origin || !origin->writes)
+    if (!origin)
       return fallback;
+    if (!origin->writes)
+      return reachWriters(open);
     first = *origin;
     seen = first;
     // Each axis has its second program in place before any is followed further.
@@ -46,6 +56,22 @@ public:
 private:
   /// A program is `Wild` if it never ends, or if its offsets overflow.
   enum class Verdict { Useful, Useless, Wild };
+
+  /// In a triangle of tiles the first programs have nothing to do, so nothing shows where it ends.
+  Grid reachWriters(std::array<bool, 3> open) {
+    Grid grid = fallback;
+    for (int axis : {0, 1, 2})
+      for (int64_t index = 1; open[axis] && fallback[axis] > 1 && index < 32; ++index) {
+        Grid id{};
+        id[axis] = index;
+        std::optional<Footprint> found = run.trace(id, fallback);
+        if (found && found->writes)
+          grid[axis] = std::max(grid[axis], 4 * index);
+        if (!found || found->writes)
+          break;
+      }
+    return grid;
+  }
 
   std::optional<int64_t> lengthOf(int axis) {
     int64_t useful = 1, limit = seen.cost + stepwiseBudget;
@@ -112,7 +138,7 @@ private:
 };
 
 /// Whether `all` covers every program. If there are too many, the grid's corners give the extents.
-bool traceGrid(DryRun &run, Grid grid, Footprint &all) {
+bool traceGrid(DryRun &run, Grid grid, int64_t budget, Footprint &all) {
   auto add = [&](Grid id) {
     std::optional<Footprint> found = run.trace(id, grid);
     if (found)
@@ -120,8 +146,7 @@ bool traceGrid(DryRun &run, Grid grid, Footprint &all) {
     return found.has_value();
   };
   int64_t total = llvm::product_of(grid), next = 0;
-  while (next < total && all.cost / (next + 1) <= sizingBudget / total &&
-         add(cpu::programAt(next, grid)))
+  while (next < total && all.cost / (next + 1) <= budget / total && add(cpu::programAt(next, grid)))
     ++next;
   if (next == total)
     return true;
@@ -156,7 +181,7 @@ void resize(ArrayArgument &array, const Footprint::Part &part, bool isWhole) {
 }
 
 void fit(typed::KernelOp kernel, Launch &launch,
-         const std::vector<std::optional<Number>> &scalarValues) {
+         const std::vector<std::optional<Number>> &scalarValues, bool isForRun) {
   std::vector<Argument *> arguments;
   std::vector<uint64_t> bits;
   Argument descriptorField{.value = ScalarArgument()};
@@ -171,21 +196,31 @@ void fit(typed::KernelOp kernel, Launch &launch,
     bits.push_back(dtype ? elementBits(*dtype, *scalarValues[i]) : cpu::virtualAddress(i));
   }
   checkGrid(*launch.grid);
-  DryRun run(kernel, {arguments.begin(), arguments.end()}, bits);
+  DryRun run(kernel, {arguments.begin(), arguments.end()}, bits,
+             isForRun ? thoroughBudget : sizingBudget / 2);
 
-  if (launch.gridOrigin == ArgumentOrigin::Guess) {
+  if (launch.gridOrigin == ArgumentOrigin::Guess && !isForRun) {
     // A kernel that asks for the number of programs shares out its work among any number.
     std::array open{true, true, true};
     kernel.walk([&](typed::NumProgramsOp op) { open[op.getAxis()] = false; });
     launch.grid = GridSearch(run, arguments, *launch.grid).find(open);
   }
-  if (llvm::none_of(launch.arguments, awaitsSize))
+  auto isOpen = isForRun ? isResizable : awaitsSize;
+  if (llvm::none_of(launch.arguments, isOpen))
     return;
   Footprint all;
-  bool isWhole = traceGrid(run, *launch.grid, all);
+  bool isWhole = traceGrid(run, *launch.grid, isForRun ? thoroughBudget : sizingBudget, all);
   for (auto [argument, part] : llvm::zip(arguments, all.parts))
-    if (awaitsSize(*argument))
+    if (isOpen(*argument))
       resize(std::get<ArrayArgument>(argument->value), part, isWhole);
+}
+
+void tryToFit(mlir::Operation *kernel, Launch &launch,
+              const std::vector<std::optional<Number>> &scalarValues, bool isForRun) {
+  try {
+    fit(llvm::cast<typed::KernelOp>(kernel), launch, scalarValues, isForRun);
+  } catch (const Error &) { // NOLINT(bugprone-empty-catch): a real run reports the same error
+  }
 }
 
 } // namespace
@@ -196,10 +231,13 @@ void fitGuesses(mlir::Operation *kernel, Launch &launch,
   if (!launch.grid ||
       (launch.gridOrigin != ArgumentOrigin::Guess && llvm::none_of(launch.arguments, awaitsSize)))
     return;
-  try {
-    fit::fit(llvm::cast<typed::KernelOp>(kernel), launch, scalarValues);
-  } catch (const Error &) { // NOLINT(bugprone-empty-catch): a real run reports the same error
-  }
+  fit::tryToFit(kernel, launch, scalarValues, /*isForRun=*/false);
+}
+
+void refitArrays(mlir::Operation *kernel, Launch &launch,
+                 const std::vector<std::optional<Number>> &scalarValues) {
+  if (launch.grid && llvm::any_of(launch.arguments, fit::isResizable))
+    fit::tryToFit(kernel, launch, scalarValues, /*isForRun=*/true);
 }
 
 } // namespace tilescope::runtime
