@@ -3,7 +3,6 @@
 namespace tilescope {
 namespace {
 
-using testing::AllOf;
 using testing::Gt;
 using testing::HasSubstr;
 using testing::Lt;
@@ -48,8 +47,7 @@ TEST_F(Probing, AgreesWithErrorsMeasuredOnAGpu) {
     SCOPED_TRACE(one.getString("file")->str());
     json::Object report = probe("tests/cases/" + one.getString("file")->str(), arguments);
     EXPECT_EQ(guilty(report), one.getInteger("line"));
-    if (std::optional<double> measured = one.getNumber("gpu_error"))
-      EXPECT_THAT(error(report) / *measured, AllOf(Gt(0.5), Lt(2)));
+    EXPECT_NEAR(error(report) / *one.getNumber("gpu_error"), 1, 0.01);
   }
 }
 

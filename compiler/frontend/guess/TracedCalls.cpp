@@ -123,6 +123,7 @@ Trace Tracer::access(const Trace &pointer, bool ParameterUsage::*kind) {
     return names[base].floatValue().has_value();
   });
   markIndex(offsets);
+  statement->contents |= pointer.bases;
   for (unsigned base : pointer.bases.set_bits()) {
     ParameterUsage &used = usage.parameters[base];
     used.isPointer = used.*kind = true;
