@@ -144,7 +144,18 @@ std::variant<Options, ExitStatus> parseCommandLine(int argc, char **argv) {
 
   CLI::App *exporter = addKernelCommand(app, options, Command::Export, "export",
                                         "Write a binary, and how to launch it");
-  exporter->add_option("--format", options.format, "cubin or ptx")->required();
+  exporter->add_option("--format", options.format, "cubin, ptx, fatbin, c or python")->required();
+  exporter->add_option("--archs", options.archs, "The architectures of a fatbin or a wrapper")
+      ->type_name("sm_80,sm_90")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  exporter->add_flag("--general", options.general,
+                     "A binary that assumes no alignment and no value");
+  addRepeated(exporter, "--fixed", "NAME", options.fixed, "A scalar that keeps the launch's value");
+  addRepeated(exporter, "--runtime", "NAME", options.runtime,
+              "A scalar that may have any value, whatever was chosen from it");
+  addRepeated(exporter, "--require", "CONDITION", options.requirements,
+              "What every call must meet, such as 'M % BLOCK_M == 0'");
   exporter->add_option("-o,--output", options.output, "The folder")->type_name("DIR")->required();
 
   addCapture(app, options);

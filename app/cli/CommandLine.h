@@ -41,6 +41,13 @@ struct Options {
   std::string format;
   std::string output;
 
+  /// What `export` is to hold.
+  std::vector<std::string> archs;
+  bool general = false;
+  std::vector<std::string> fixed;
+  std::vector<std::string> runtime;
+  std::vector<std::string> requirements;
+
   bool unchecked = false;
   std::string save;
   std::string saveInputs;

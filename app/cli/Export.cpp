@@ -1,16 +1,45 @@
-// tilec export: a binary with its signature and launch settings.
+// tilec export: a kernel for other programs to launch.
 
 #include "app/cli/Invocation.h"
-#include "compiler/pipeline/Execution.h"
+#include "compiler/pipeline/Exporting.h"
+#include "compiler/support/Format.h"
 
 namespace tilescope::cli {
+namespace {
+
+void showInterface(const exporting::ExportedKernel &kernel, Reporter &reporter) {
+  std::vector<std::string> open, fixed;
+  for (const exporting::CallParameter &parameter : kernel.parameters)
+    (parameter.isFixed ? fixed : open).push_back(parameter.name);
+  for (const Argument &argument : kernel.variants.back().launch.arguments)
+    if (!llvm::is_contained(open, argument.name) && !llvm::is_contained(fixed, argument.name))
+      fixed.push_back(argument.name);
+  reporter.note(format("given at run time: {0}; fixed: {1}",
+                       open.empty() ? "none" : llvm::join(open, ", "),
+                       fixed.empty() ? "none" : llvm::join(fixed, ", ")));
+  for (const exporting::Requirement &requirement : kernel.requirements)
+    reporter.note(
+        format("a call needs {0}: {1}", requirement.condition.python, requirement.reason));
+}
+
+} // namespace
 
 void exportKernel(Invocation &invocation) {
-  ExportFormat kind = parseExportFormat(invocation.options.format);
-  if (auto compilation = invocation.compileOrReport(invocation.target(), invocation.defaultArch()))
-    for (const std::string &path :
-         pipeline::exportTo(*compilation, kind, invocation.options.output))
-      llvm::outs() << path << '\n';
+  const Options &options = invocation.options;
+  pipeline::ExportChoices choices{exporting::parseFormat(options.format),
+                                  options.archs,
+                                  options.general,
+                                  options.fixed,
+                                  options.runtime,
+                                  options.requirements};
+  auto compilation = invocation.compileOrReport(invocation.target(), invocation.defaultArch());
+  if (!compilation)
+    return;
+  exporting::ExportedKernel kernel = pipeline::buildExport(*compilation, choices);
+  if (exporting::isWrapper(choices.format))
+    showInterface(kernel, invocation.reporter);
+  for (const std::string &path : exporting::write(filesOf(kernel, choices.format), options.output))
+    llvm::outs() << path << '\n';
 }
 
 } // namespace tilescope::cli

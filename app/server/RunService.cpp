@@ -4,6 +4,7 @@
 #include "app/server/ProbeMessages.h"
 #include "app/server/TuningMessages.h"
 #include "compiler/launch/Expression.h"
+#include "compiler/pipeline/Exporting.h"
 #include "compiler/pipeline/Probing.h"
 #include "compiler/runtime/arrays/Statistics.h"
 #include "compiler/support/Format.h"
@@ -200,12 +201,26 @@ void RunService::tune(const Job &job, const std::string &id, const Config &range
   });
 }
 
-void RunService::exportTo(const Job &job, const std::string &kind, const std::string &folder,
-                          const Request &request) {
-  post(job, request, [this, kind, folder](Task &task) {
+void RunService::exportTo(const Job &job, const json::Object &params, const Request &request) {
+  ExportChoices choices{.archs = stringsAt(params, "archs"),
+                        .isGeneral = params.getBoolean("general").value_or(false),
+                        .fixed = stringsAt(params, "fixed"),
+                        .runtime = stringsAt(params, "runtime"),
+                        .requirements = stringsAt(params, "requires")};
+  bool isPreview = params.getBoolean("preview").value_or(false);
+  std::string kind = stringAt(params, "format"),
+              folder = isPreview ? "" : stringAt(params, "directory");
+  post(job, request, [=, this](Task &task) mutable {
     task.result["files"] = json::Array();
-    if (Compilation *compilation = compile(task, task.job.options.arch))
-      task.result["files"] = pipeline::exportTo(*compilation, parseExportFormat(kind), folder);
+    choices.format = exporting::parseFormat(kind);
+    Compilation *compilation = compile(task, task.job.options.arch);
+    if (!compilation)
+      return;
+    exporting::ExportedKernel kernel =
+        (isPreview ? planExport : buildExport)(*compilation, choices);
+    task.result["description"] = llvm::cantFail(json::parse(describe(kernel, choices.format)));
+    if (!isPreview)
+      task.result["files"] = exporting::write(filesOf(kernel, choices.format), folder);
   });
 }
 

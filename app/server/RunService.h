@@ -16,8 +16,8 @@ public:
   void probe(const Job &job, const Request &request);
   void tune(const Job &job, const std::string &device, const pipeline::Config &ranges,
             const Request &request);
-  void exportTo(const Job &job, const std::string &kind, const std::string &folder,
-                const Request &request);
+  /// `params` has the format, the folder and the choices.
+  void exportTo(const Job &job, const json::Object &params, const Request &request);
   void values(const std::string &array, int64_t offset, int64_t count, const Request &request);
 
 private:

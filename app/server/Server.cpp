@@ -99,7 +99,7 @@ private:
     else if (method == "tilescope/tune")
       runner.tune(job(), stringAt(params, "device", ""), rangesOf(params), request);
     else if (method == "tilescope/export")
-      runner.exportTo(job(), stringAt(params, "format"), stringAt(params, "directory"), request);
+      runner.exportTo(job(), params, request);
     else if (method == "tilescope/values")
       runner.values(stringAt(params, "array"), integerAt(params, "offset"),
                     integerAt(params, "count"), request);

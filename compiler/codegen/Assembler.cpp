@@ -67,6 +67,16 @@ void runPtxas(GpuKernel &kernel) {
   kernel.spillBytes = numberBefore(log, "bytes spill stores");
 }
 
+std::string makeFatbin(const std::vector<GpuKernel> &kernels) {
+  ScratchFolder folder;
+  std::vector<std::string> words{"--64", "--create=" + folder.file("kernel.fatbin")};
+  for (const GpuKernel &kernel : kernels)
+    words.push_back(format("--image3=kind=elf,sm={0},file={1}", kernel.arch.substr(3),
+                           folder.write((kernel.arch + ".cubin").c_str(), kernel.cubin)));
+  folder.run(ToolkitPart::Fatbinary, {words.begin(), words.end()});
+  return readFile(folder.file("kernel.fatbin"));
+}
+
 std::string disassemble(const std::string &cubin) {
   ScratchFolder folder;
   return folder.run(ToolkitPart::Nvdisasm, {"--print-code", folder.write("kernel.cubin", cubin)});

@@ -21,6 +21,8 @@ PartFacts factsOf(ToolkitPart part) {
   case ToolkitPart::Ptxas: return {"ptxas", "TILESCOPE_PTXAS", "/bin/ptxas", "make a cubin"};
   case ToolkitPart::Nvdisasm:
     return {"nvdisasm", "TILESCOPE_NVDISASM", "/bin/nvdisasm", "show SASS"};
+  case ToolkitPart::Fatbinary:
+    return {"fatbinary", "TILESCOPE_FATBINARY", "/bin/fatbinary", "make a fatbin"};
   case ToolkitPart::Libdevice: break;
   }
   return {"libdevice", "TILESCOPE_LIBDEVICE", "/nvvm/libdevice/libdevice.10.bc",

@@ -1,23 +1,38 @@
 #pragma once
 
-// A compiled kernel as files that another program can load.
+// A compiled kernel as files that another program can use. docs/export.md describes them.
 
-#include "compiler/codegen/GpuKernel.h"
-#include "compiler/launch/Launch.h"
+#include "compiler/export/ExportedKernel.h"
 
-namespace tilescope {
+#include "llvm/Support/JSON.h"
 
-enum class ExportFormat { Cubin, Ptx };
+namespace tilescope::exporting {
+
+enum class Format { Cubin, Ptx, Fatbin, C, Python };
 
 /// Throws an `Error` that lists the formats.
-ExportFormat parseExportFormat(std::string_view name);
+Format parseFormat(std::string_view name);
+const char *nameOf(Format format);
+inline bool isWrapper(Format format) { return format == Format::C || format == Format::Python; }
 
-/// What a caller needs to launch the kernel, as JSON. docs/export.md describes it.
-std::string describeKernel(const GpuKernel &kernel, const Launch &launch, ExportFormat kind);
+/// Paths within the export's folder, and their contents.
+using Files = std::vector<std::pair<std::string, std::string>>;
 
-/// Writes `folder/ENTRY.cubin` or `.ptx` and `folder/ENTRY.json`, each atomically, and returns
-/// their paths. Makes the folder. A cubin needs an assembled kernel; PTX does not. Throws `Error`.
-std::vector<std::string> exportKernel(const GpuKernel &kernel, const Launch &launch,
-                                      ExportFormat kind, const std::string &folder);
+/// Every format but PTX needs assembled images. Only a wrapper holds more than one variant, and a
+/// cubin or PTX holds one image. Throws `Error`.
+Files filesOf(const ExportedKernel &kernel, Format format);
 
-} // namespace tilescope
+/// Makes the folder, writes each file atomically, and returns their paths. Throws `Error`.
+std::vector<std::string> write(const Files &files, const std::string &folder);
+
+/// The JSON beside the code.
+std::string describe(const ExportedKernel &kernel, Format format);
+Files cWrapper(const ExportedKernel &kernel);
+Files pythonPackage(const ExportedKernel &kernel);
+
+/// `general.sm_90.cubin`, in a Python package.
+std::string imageFile(const Variant &variant, const GpuKernel &image, Format format);
+/// The image whose PTX serves GPUs later than all the cubins; null if none can.
+const GpuKernel *portableImage(const Variant &variant);
+
+} // namespace tilescope::exporting

@@ -61,6 +61,8 @@ LaunchSettings settingsOf(const JsonTree &entry) {
                                    ? llvm::join(expressionsFromJson(*value), ",")
                                    : expressionFromJson(*value);
   }
+  if (const JsonTree *value = entry.find(option::requirement); value && value->kind != Kind::Null)
+    settings.options[option::requirement] = expressionFromJson(*value);
   return settings;
 }
 

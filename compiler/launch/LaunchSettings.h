@@ -11,6 +11,8 @@ inline constexpr const char *grid = "grid";
 inline constexpr const char *numWarps = "num_warps";
 inline constexpr const char *numStages = "num_stages";
 inline constexpr const char *flops = "flops";
+/// A condition that every call of an export must meet.
+inline constexpr const char *requirement = "requires";
 } // namespace option
 
 /// What one source, the user or a launch file, says about a launch. Values are still text.

@@ -99,11 +99,4 @@ Measurement measure(Compilation &compilation, const Device &gpu) {
   return result;
 }
 
-std::vector<std::string> exportTo(Compilation &compilation, ExportFormat kind,
-                                  const std::string &folder) {
-  Backend &backend = compilation.backend();
-  return exportKernel(kind == ExportFormat::Ptx ? backend.kernel() : backend.assemble(),
-                      compilation.launch(), kind, folder);
-}
-
 } // namespace tilescope::pipeline

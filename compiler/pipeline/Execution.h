@@ -1,8 +1,7 @@
 #pragma once
 
-// What is done with a compiled kernel: run, time and export. Functions here throw `Error`.
+// What is done with a compiled kernel: run and time. Functions here throw `Error`.
 
-#include "compiler/export/Export.h"
 #include "compiler/pipeline/Compilation.h"
 #include "compiler/runtime/Device.h"
 
@@ -54,9 +53,5 @@ struct Measurement {
 };
 
 Measurement measure(Compilation &compilation, const Device &gpu);
-
-/// Returns the paths of the files.
-std::vector<std::string> exportTo(Compilation &compilation, ExportFormat kind,
-                                  const std::string &folder);
 
 } // namespace tilescope::pipeline

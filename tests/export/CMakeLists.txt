@@ -1,1 +1,2 @@
 tilescope_test(export ts_export)
+add_dependencies(export_test tilec)

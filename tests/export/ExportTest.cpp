@@ -1,77 +1,200 @@
-#include "compiler/export/Export.h"
-#include "compiler/support/Files.h"
-#include "tests/support/ErrorOf.h"
-#include "tests/support/ScratchFolder.h"
+// What tilec exports, and what it says a call must meet.
+
+#include "compiler/codegen/Toolkit.h"
+#include "compiler/export/Text.h"
+#include "tests/cli/Tilec.h"
 
 namespace tilescope {
 namespace {
 
-using namespace harness;
-using namespace std::string_literals;
+using testing::AllOf;
+using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+namespace json = llvm::json;
 
-class Export : public testing::Test {
-protected:
-  GpuKernel kernel{.entry = "scale",
-                   .arch = "sm_90",
-                   .parameters = {{"x", DType::Fp16, true, 16},
-                                  {"n", DType::I32, false, 16},
-                                  {"factor", DType::Fp32}},
-                   .threads = 256,
-                   .sharedBytes = 64,
-                   .ptx = ".version 8.0\n",
-                   .cubin = "\177ELF\0\1\n"s,
-                   .registers = 18};
-  Launch launch{.arguments = {{"x", PointerArgument{DType::Fp16}},
-                              {"n", ScalarArgument{.value = int64_t(4096)}},
-                              {"stride", ScalarArgument{.value = int64_t(1)}},
-                              {"factor", ScalarArgument{.value = 0.5}},
-                              {"MODE", ConstantArgument{"'fast'"}},
-                              {"FLOOR", ScalarArgument{.value = -double(INFINITY)}}},
-                .grid = Grid{4, 2, 1}};
-  ScratchFolder folder;
+struct Export : TilecTest {
+  Outcome exportTo(const std::string &folder, const std::string &kind,
+                   std::vector<std::string> words) const {
+    words.insert(words.begin(), "export");
+    llvm::append_values(words, "--format", kind, "-o", scratch.path(folder), "--arch", "sm_90");
+    return tilec(words);
+  }
+
+  json::Value describe(const std::string &source, std::vector<std::string> words,
+                       const std::string &kind = "ptx") const {
+    words.push_back(scratch.write("k.py", source));
+    Outcome outcome = exportTo("out", kind, words);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    llvm::StringRef last = llvm::StringRef(outcome.out).trim().rsplit('\n').second;
+    return llvm::cantFail(json::parse(readFile(last.str())));
+  }
+
+  static std::vector<std::string> conditionsOf(const json::Value &description) {
+    return rowsAt(description, "requires", {"condition"});
+  }
+
+  /// Runs a shell command in the scratch folder, with `$tests` as this file's folder.
+  void expectSuccess(const std::string &command) const {
+    std::string script = "tests=$PWD/tests/export; cd \"$0\" && " + command;
+    std::string log = scratch.write("log", ""), folder = scratch.path();
+    EXPECT_EQ(llvm::sys::ExecuteAndWait("/bin/sh", {"sh", "-c", script, folder}, std::nullopt,
+                                        {"", log, log}),
+              0)
+        << readFile(log);
+  }
+
+  const std::vector<std::string> softmax{"tests/export/launches.json", "--launch", "softmax"};
 };
 
-TEST_F(Export, WritesTheCubinAndHowToLaunchIt) {
-  std::string out = folder.path("a/b");
-  ASSERT_THAT(exportKernel(kernel, launch, ExportFormat::Cubin, out),
-              testing::ElementsAre(out + "/scale.cubin", out + "/scale.json"));
-  EXPECT_EQ(readFile(out + "/scale.cubin"), kernel.cubin);
-  EXPECT_EQ(llvm::cantFail(llvm::json::parse(readFile(out + "/scale.json"))),
-            llvm::cantFail(llvm::json::parse(R"json({
-    "version": 1, "file": "scale.cubin", "entry": "scale", "arch": "sm_90",
-    "parameters": [{"name": "x", "type": "*fp16", "bytes": 8, "alignment": 16},
-                   {"name": "n", "type": "i32", "bytes": 4, "multiple_of": 16},
-                   {"name": "factor", "type": "fp32", "bytes": 4, "multiple_of": 1}],
-    "constants": {"stride": 1, "MODE": "'fast'", "FLOOR": "float('-inf')"},
-    "grid": [4, 2, 1], "threads": 256, "num_warps": 8, "num_stages": 3, "shared_bytes": 64,
-    "registers": 18, "spill_bytes": 0})json")));
+const std::string copier = R"(import triton, triton.language as tl
+@triton.jit
+def copy(x, y, n, step, scale, MODE: tl.constexpr, BLOCK: tl.constexpr):
+    i = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(y + i, tl.load(x + i * step, mask=i < n) * scale, mask=i < n)
+)";
+
+const std::vector<std::string> copierLaunch{
+    "--arg=x=fp16[4096]", "--arg=y=fp16[4096]:out", "--arg=n=4096",    "--arg=step=1",
+    "--arg=scale=-inf",   "--arg=MODE='fast'",      "--arg=BLOCK=256", "--grid=cdiv(n,BLOCK)"};
+
+std::vector<std::string> operator+(std::vector<std::string> a, const std::vector<std::string> &b) {
+  llvm::append_range(a, b);
+  return a;
 }
 
-TEST_F(Export, PtxIsTheSameWhereverItGoesAndWithoutACubin) {
-  std::vector<std::string> first = exportKernel(kernel, launch, ExportFormat::Ptx, folder.path(""));
-  kernel.cubin.clear();
-  kernel.registers = 0;
-  std::vector<std::string> second =
-      exportKernel(kernel, launch, ExportFormat::Ptx, folder.path("other"));
-  EXPECT_EQ(readFile(first[0]), kernel.ptx);
-  for (size_t i : {0, 1})
-    EXPECT_EQ(readFile(first[i]), readFile(second[i]));
+TEST_F(Export, DescribesHowToLaunchABinary) {
+  json::Value described = describe(copier, copierLaunch, "cubin");
+  EXPECT_THAT(rowsAt(described, "parameters", {"name", "type", "bytes"}),
+              ElementsAre("x *fp16 8", "y *fp16 8", "n i32 4", "scale fp32 4"));
+  EXPECT_EQ(textAt(described, "parameters.0.alignment"), "16");
+  EXPECT_EQ(textAt(described, "parameters.2.multiple_of"), "16");
+  EXPECT_EQ(textAt(described, "constants"), R"({"BLOCK":256,"MODE":"'fast'","step":1})");
+  EXPECT_EQ(textAt(described, "grid"), "[16,1,1]");
+  EXPECT_EQ(textAt(described, "grid_formula.0"), "cdiv(n, 256)");
+  EXPECT_EQ(textAt(described, "threads"), "128");
+  expectSuccess("sha256sum k.py | grep -q " + textAt(described, "source_sha256"));
+  EXPECT_TRUE(readFile(scratch.path("out/copy.cubin")).starts_with("\177ELF"));
+}
+
+TEST_F(Export, TheGeneralVariantAssumesNothing) {
+  json::Value described = describe(copier, copierLaunch + std::vector<std::string>{"--general"});
+  EXPECT_THAT(rowsAt(described, "parameters", {"name"}),
+              ElementsAre("x", "y", "n", "step", "scale"));
+  EXPECT_EQ(textAt(described, "parameters.0.alignment"), "2");
+  EXPECT_EQ(textAt(described, "parameters.2.multiple_of"), "1");
+  EXPECT_THAT(readFile(scratch.path("out/copy.ptx")), Not(HasSubstr("ld.global.v")));
+}
+
+TEST_F(Export, EveryFormatGivesTheSameBytesTwice) {
+  for (const char *kind : {"cubin", "ptx", "fatbin", "c", "python"})
+    for (const char *folder : {"first/", "second/elsewhere/"})
+      ASSERT_EQ(exportTo(std::string(folder) + kind, kind, softmax).status, 0) << kind;
+  expectSuccess("diff -r first second/elsewhere");
+  json::Value fatbin =
+      llvm::cantFail(json::parse(readFile(scratch.path("first/fatbin/softmax.json"))));
+  EXPECT_THAT(rowsAt(fatbin, "images", {"arch"}), ElementsAre("sm_80", "sm_90"));
+}
+
+TEST_F(Export, FindsTheLimitsOfWhatIsCompiledIn) {
+  const std::string row = R"(import triton, triton.language as tl
+DECORATOR
+@triton.jit
+def row(x, n, m, BLOCK: tl.constexpr, EVEN: tl.constexpr):
+    i = tl.arange(0, BLOCK)
+    tl.store(x + i, 1.0, mask=i + 1 <= n + m)
+)";
+  std::vector<std::string> launch{"--arg=x=fp32[5,100]", "--arg=n=100", "--arg=m=6"};
+  auto conditions = [&](const std::string &source, const std::vector<std::string> &more) {
+    return conditionsOf(describe(source, launch + more));
+  };
+  std::string plain = replaced(row, "DECORATOR", "");
+  EXPECT_THAT(conditions(plain, {"--arg=BLOCK=128", "--arg=EVEN=1"}), IsEmpty());
+  EXPECT_THAT(conditions(plain, {"--arg=BLOCK=next_power_of_2(x.shape[1])", "--arg=EVEN=m%2"}),
+              ElementsAre("x_shape1 <= 128", "(m % 2) == 0"));
+  EXPECT_THAT(conditions(plain, {"--arg=BLOCK=128", "--arg=EVEN=sqrt(m)"}), ElementsAre("m == 6"));
+  EXPECT_THAT(
+      conditions(replaced(plain, "i + 1 <= n + m", "i < n"), {"--arg=BLOCK=128", "--arg=EVEN=1"}),
+      ElementsAre("n <= 128"));
+
+  std::string tuned =
+      replaced(row, "DECORATOR",
+               "@triton.heuristics({'BLOCK': lambda a: triton.next_power_of_2(a['n']), "
+               "'EVEN': lambda a: a['m'] % 2 == 0})");
+  EXPECT_THAT(conditions(tuned, {}), ElementsAre("n <= 128", "m == 6"));
+  EXPECT_THAT(conditions(tuned, {"--runtime=m", "--require=m%2==0", "--fixed=n"}),
+              ElementsAre("(m % 2) == 0"));
 }
 
 TEST_F(Export, SaysWhyItCannot) {
-  EXPECT_EQ(parseExportFormat("ptx"), ExportFormat::Ptx);
-  EXPECT_THAT(errorOf([] { parseExportFormat("fatbin"); }),
-              HasSubstr("unsupported: this version cannot"));
-  EXPECT_THAT(errorOf([] { parseExportFormat("exe"); }), HasSubstr("bad-input: 'exe' is not"));
-  writeFile(folder.path("file"), "kept");
-  EXPECT_THAT(
-      errorOf([&] { exportKernel(kernel, launch, ExportFormat::Ptx, folder.path("file")); }),
-      HasSubstr("cannot write"));
-  EXPECT_EQ(readFile(folder.path("file")), "kept");
-  kernel.boundsChecked = true;
-  EXPECT_THAT(errorOf([&] { exportKernel(kernel, launch, ExportFormat::Ptx, folder.path("")); }),
-              HasSubstr("without bounds checks"));
+  auto refusal = [&](const std::string &kind, const std::vector<std::string> &more) {
+    Outcome outcome = exportTo("file/below", kind, softmax + more);
+    return std::to_string(outcome.status) + outcome.err;
+  };
+  scratch.write("file", "kept");
+  EXPECT_THAT(refusal("ptx", {}), HasSubstr("cannot write"));
+  EXPECT_EQ(readFile(scratch.path("file")), "kept");
+  EXPECT_THAT(refusal("exe", {}), AllOf(testing::StartsWith("2"), HasSubstr("cubin, ptx, fatbin")));
+  EXPECT_THAT(refusal("c", {"--fixed=x_ptr"}), HasSubstr("those are: cols"));
+  EXPECT_THAT(refusal("c", {"--require=cols < 0.5"}), HasSubstr("0.5 is not integer arithmetic"));
+  EXPECT_THAT(refusal("c", {"--require=wide > 1"}), HasSubstr("wide is neither"));
+  EXPECT_THAT(refusal("cubin", {"--archs=sm_80,sm_90"}), HasSubstr("a fatbin holds several"));
+  EXPECT_THAT(refusal("fatbin", {"--archs=sm_70"}), HasSubstr("cannot compile for sm_70"));
+}
+
+TEST_F(Export, UsersTextStaysText) {
+  exporting::Identifiers names;
+  EXPECT_EQ(names.make("do"), "do_");
+  EXPECT_EQ(names.make("do_"), "do__");
+  EXPECT_EQ(names.make("xs.0"), "xs_0");
+  EXPECT_EQ(names.make("\u03b1"), "xCExB1");
+  EXPECT_EQ(names.make("ts_bad"), "vts_bad");
+  EXPECT_EQ(exporting::asComment("*/ \"\"\"\\\n"), "* / '''  ");
+  EXPECT_EQ(exporting::stringLiteral("\"?\n"), R"("\042\077\012")");
+  EXPECT_EQ(exporting::fillIn("@A@ @B@", {{"A", "@B@"}, {"B", "b"}}), "@B@ b");
+}
+
+/// With the CUDA Toolkit's cuda.h, which lies beside its ptxas.
+struct CWrapper : Export {
+  void SetUp() override {
+    include =
+        std::filesystem::path(findToolkitPart(ToolkitPart::Ptxas)).parent_path() / "../include";
+    if (!std::filesystem::exists(include + "/cuda.h"))
+      GTEST_SKIP() << "there is no cuda.h";
+  }
+
+  std::string compiler(const std::string &language) const {
+    return "clang-22 -Wall -Wextra -Wshadow -Wconversion -pedantic -Werror -isystem '" + include +
+           "' " + language + " ";
+  }
+
+  std::string include;
+};
+
+TEST_F(CWrapper, ChoosesVariantsAndReturnsErrors) {
+  ASSERT_EQ(exportTo(".", "c", softmax).status, 0);
+  expectSuccess(compiler("-std=c99") +
+                "-I. softmax.c \"$tests/call_on_mock.c\" -o calls && ./calls");
+}
+
+TEST_F(CWrapper, CompilesAsCAndCppWhateverTheNames) {
+  describe(R"(import triton, triton.language as tl
+@triton.jit
+def new(do, stream, int, flag, half: tl.float16, big, ts_bad, B: tl.constexpr):
+    tl.store(do + int + big + ts_bad, tl.load(stream) * half, mask=flag)
+)",
+           {"--arg=do=*fp32", "--arg=stream=bf16[4]", "--arg=int=1", "--arg=flag=True",
+            "--arg=half=0.5", "--arg=big=-2**40", "--arg=ts_bad=3", "--arg=B=int  # */ \"",
+            "--fixed=big", "--fixed=half"},
+           "c");
+  for (const char *language : {"-std=c99", "-x c++ -std=c++11"})
+    expectSuccess(compiler(language) + "-fsyntax-only out/new_.c out/new__example.c");
+}
+
+TEST_F(Export, ThePythonPackageChecksItsArguments) {
+  ASSERT_EQ(exportTo(".", "python", softmax).status, 0);
+  expectSuccess("PYTHONPATH=. python3 \"$tests/call_on_mock.py\"");
 }
 
 } // namespace

@@ -1,0 +1,259 @@
+// The `c` format. What is the same for all kernels is in templates/.
+
+#include "compiler/export/Export.h"
+#include "compiler/export/Text.h"
+#include "compiler/launch/Expression.h"
+#include "compiler/support/Format.h"
+
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/Format.h"
+
+namespace tilescope::exporting {
+namespace {
+
+constexpr llvm::StringRef headerTemplate =
+#include "compiler/export/header.h.in.inc"
+    ;
+constexpr llvm::StringRef sourceTemplate =
+#include "compiler/export/source.c.in.inc"
+    ;
+constexpr llvm::StringRef exampleTemplate =
+#include "compiler/export/example.c.in.inc"
+    ;
+constexpr llvm::StringRef cmakeTemplate =
+#include "compiler/export/CMakeLists.txt.in.inc"
+    ;
+
+/// A small float has no C type: it is passed as its bits, and pointed to as `void`.
+std::string typeOf(const CallParameter &parameter) {
+  DType dtype = parameter.dtype;
+  bool isSmallFloat = isFloat(dtype) && bitWidth(dtype) < 32;
+  std::string type =
+      dtype == DType::Fp32   ? "float"
+      : dtype == DType::Fp64 ? "double"
+      : dtype == DType::I1   ? "bool"
+      : isSmallFloat && parameter.isPointer
+          ? "void"
+          : format("{0}int{1}_t", isSignedInteger(dtype) ? "" : "u", bitWidth(dtype));
+  return parameter.isPointer ? (parameter.isWritten ? "" : "const ") + type + " *" : type + " ";
+}
+
+/// The value of the exported launch.
+std::string valueOf(const CallParameter &parameter) {
+  Number number = parameter.value.value_or(int64_t(0));
+  if (!isFloat(parameter.dtype))
+    return format("({0}){1}{2}", llvm::StringRef(typeOf(parameter)).trim(),
+                  std::visit([](auto value) { return uint64_t(value); }, number), "ULL");
+  double real = std::visit([](auto value) { return double(value); }, number);
+  if (bitWidth(parameter.dtype) < 32) {
+    llvm::APFloat small(real);
+    bool isInexact = false;
+    small.convert(parameter.dtype == DType::Bf16 ? llvm::APFloat::BFloat()
+                                                 : llvm::APFloat::IEEEhalf(),
+                  llvm::APFloat::rmNearestTiesToEven, &isInexact);
+    return std::to_string(small.bitcastToAPInt().getZExtValue());
+  }
+  std::string text = std::isnan(real)   ? "NAN"
+                     : std::isinf(real) ? (real < 0 ? "-INFINITY" : "INFINITY")
+                                        : launch::spell(real);
+  return parameter.dtype == DType::Fp32 ? "(float)" + text : text;
+}
+
+std::string literalOf(const CallParameter &parameter) {
+  const auto *whole = parameter.value ? std::get_if<int64_t>(&*parameter.value) : nullptr;
+  return whole && isSignedInteger(parameter.dtype) && *whole != INT64_MIN ? std::to_string(*whole)
+                                                                          : valueOf(parameter);
+}
+
+/// As 64-bit words, which the driver needs an image to be aligned to. It ends in a zero byte.
+std::string wordsOf(std::string bytes) {
+  bytes.resize(llvm::alignTo(bytes.size() + 1, 8));
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  for (size_t at = 0; at < bytes.size(); at += 8)
+    out << (at % 40 ? "" : "\n  ")
+        << llvm::format_hex(llvm::support::endian::read64le(&bytes[at]), 0) << ',';
+  return text;
+}
+
+class CWriter {
+public:
+  explicit CWriter(const ExportedKernel &kernel) : kernel(kernel), name(kernel.identifier) {
+    for (const CallParameter &parameter : kernel.parameters)
+      if (!parameter.isFixed)
+        addArgument(typeOf(parameter), parameter.identifier);
+    for (const CallSize &size : kernel.sizes)
+      if (size.isNeeded)
+        addArgument("int64_t ", size.identifier);
+  }
+
+  Files files() const {
+    std::map<llvm::StringRef, std::string> values{
+        {"NAME", name},
+        {"ENTRY", stringLiteral(kernel.variants.front().images.front().entry)},
+        {"HASH", kernel.sourceHash},
+        {"NOTES", notes()},
+        {"PARAMETERS", parameters},
+        {"CHECK_PARAMETERS", parameters.empty() ? "void" : parameters.substr(2)},
+        {"ARGUMENTS", arguments},
+        {"GRID_PARAMETERS",
+         kernel.grid.empty() ? ", int64_t grid_x, int64_t grid_y, int64_t grid_z" : ""},
+        {"IMAGES", images()},
+        {"CHOICE", choice()},
+        {"LAUNCH", launch()}};
+    addExample(values);
+    return {{name + ".h", fillIn(headerTemplate, values)},
+            {name + ".c", fillIn(sourceTemplate, values)},
+            {name + "_example.c", fillIn(exampleTemplate, values)},
+            {"CMakeLists.txt", fillIn(cmakeTemplate, values)},
+            {name + ".json", describe(kernel, Format::C)}};
+  }
+
+private:
+  void addArgument(const std::string &type, const std::string &identifier) {
+    parameters += ", " + type + identifier;
+    arguments += ", " + identifier;
+  }
+
+  std::string notes() const {
+    std::string text;
+    auto add = [&](const std::string &line) { text += " *   " + asComment(line) + "\n"; };
+    for (const CallParameter &parameter : kernel.parameters)
+      add(format("{0}: {1}{2}{3}", parameter.identifier, nameOf(parameter.dtype),
+                 parameter.isPointer ? " array on the device" : "",
+                 parameter.isFixed ? ", fixed at " + launch::spell(*parameter.value) : ""));
+    for (auto [axis, side] : llvm::enumerate(kernel.grid))
+      add(format("programs along axis {0}: {1}", axis, side.python));
+    for (const Requirement &requirement : kernel.requirements)
+      add(format("needs {0}: {1}", requirement.condition.python, requirement.reason));
+    return text;
+  }
+
+  std::string images() const {
+    std::string data, table;
+    size_t count = 0;
+    auto add = [&](size_t variant, const GpuKernel &image, bool isPtx) {
+      data += format("static const uint64_t ts_code{0}[] = {{{1}\n};\n\n", count,
+                     wordsOf(isPtx ? image.ptx : image.cubin));
+      table += format("  {{{0}, {1}, {2}, {3}, {4}, ts_code{5}},\n", variant,
+                      llvm::StringRef(image.arch).drop_front(3).rtrim('a'),
+                      isPtx                       ? "TS_LATER"
+                      : image.arch.ends_with("a") ? "TS_SAME"
+                                                  : "TS_FAMILY",
+                      image.threads, image.sharedBytes, count);
+      ++count;
+    };
+    for (auto [index, variant] : llvm::enumerate(kernel.variants)) {
+      for (const GpuKernel &image : llvm::reverse(variant.images))
+        add(index, image, false);
+      if (const GpuKernel *image = portableImage(variant))
+        add(index, *image, true);
+    }
+    return data + "static const struct ts_image ts_images[] = {\n" + table + "};";
+  }
+
+  /// What a variant's code takes for granted, as conditions in C and in words.
+  std::vector<std::pair<std::string, std::string>> assumptionsOf(const Variant &variant) const {
+    std::vector<std::pair<std::string, std::string>> all;
+    for (const CallParameter &parameter : kernel.parameters) {
+      const KernelParameter *passed = variant.find(parameter);
+      const std::string &id = parameter.identifier;
+      if (parameter.isFixed)
+        continue;
+      int factor =
+          !passed ? 0
+                  : std::max(passed->divisibility, passed->isPointer ? byteSize(passed->dtype) : 1);
+      if (!passed)
+        all.emplace_back(id + " == 1", id + " must be 1");
+      else if (factor > 1 && passed->isPointer)
+        all.emplace_back(format("(uintptr_t){0} % {1} == 0", id, factor),
+                         format("{0} must be aligned to {1} bytes", id, factor));
+      else if (factor > 1)
+        all.emplace_back(format("{0} % {1} == 0", id, factor),
+                         format("{0} must be a multiple of {1}", id, factor));
+    }
+    return all;
+  }
+
+  std::string choice() const {
+    std::string text;
+    auto refuseUnless = [&](const std::string &condition, const std::string &message) {
+      text += format("  if (!({0}))\n    return {1};\n", condition, stringLiteral(message));
+    };
+    for (llvm::StringRef identifier : llvm::split(arguments, ", "))
+      if (!identifier.empty())
+        text += format("  (void){0};\n", identifier);
+    for (const Requirement &requirement : kernel.requirements)
+      refuseUnless(
+          requirement.condition.c + " && !ts_bad",
+          format("the call needs {0}: {1}", requirement.condition.python, requirement.reason));
+    for (auto [index, variant] : llvm::enumerate(llvm::drop_end(kernel.variants))) {
+      std::string condition = llvm::join(llvm::make_first_range(assumptionsOf(variant)), " && ");
+      text += format("  *ts_variant = {0};\n  if ({1})\n    return NULL;\n", index,
+                     condition.empty() ? "1" : condition);
+    }
+    text += format("  *ts_variant = {0};\n", kernel.variants.size() - 1);
+    for (const auto &[condition, message] : assumptionsOf(kernel.variants.back()))
+      refuseUnless(condition, message);
+    return text;
+  }
+
+  std::string launch() const {
+    std::string text;
+    for (auto [axis, letter] : llvm::enumerate(llvm::StringRef("xyz")))
+      if (!kernel.grid.empty())
+        text += format("  int64_t grid_{0} = {1};\n", letter,
+                       axis < kernel.grid.size() ? kernel.grid[axis].c : "1");
+    for (const CallParameter &parameter : kernel.parameters)
+      if (parameter.isFixed && kernel.variants.back().find(parameter))
+        text += format("  {0}{1} = {2};\n", typeOf(parameter), parameter.identifier,
+                       literalOf(parameter));
+    text += format("  void *ts_parameters[][{0}] = {{\n", kernel.parameters.size() + 1);
+    for (const Variant &variant : kernel.variants) {
+      text += "    {";
+      for (size_t place : variant.passed(kernel.parameters))
+        text += format("(void *)&{0}, ", kernel.parameters[place].identifier);
+      text += "NULL},\n";
+    }
+    return text + "  };\n";
+  }
+
+  void addExample(std::map<llvm::StringRef, std::string> &values) const {
+    std::string &arrays = values["ARRAYS"], &call = values["CALL"];
+    const std::optional<Grid> &grid = kernel.variants.front().launch.grid;
+    if (kernel.grid.empty())
+      for (int64_t side : grid.value_or(Grid{1, 1, 1}))
+        call += format(", {0}", side);
+    for (const CallParameter &parameter : kernel.parameters) {
+      if (parameter.isFixed)
+        continue;
+      if (!parameter.isPointer) {
+        call += ", " + literalOf(parameter);
+        continue;
+      }
+      // A pointer with no array behind it shows where the user's own goes.
+      int64_t extent = parameter.array ? llvm::product_of(parameter.array->shape) : 1 << 20;
+      if (parameter.array)
+        for (auto [side, stride] : llvm::zip(parameter.array->shape, parameter.array->strides))
+          extent += side * stride;
+      arrays += format("  {0}ts_{1} = ({2})zeros({3});\n", typeOf(parameter), parameter.identifier,
+                       typeOf(parameter), std::max<int64_t>(extent, 1) * byteSize(parameter.dtype));
+      call += ", ts_" + parameter.identifier;
+    }
+    for (const CallSize &size : kernel.sizes)
+      if (size.isNeeded)
+        call += format(", {0}", size.value);
+  }
+
+  const ExportedKernel &kernel;
+  std::string name;
+  /// Each with a comma before it.
+  std::string parameters;
+  std::string arguments;
+};
+
+} // namespace
+
+Files cWrapper(const ExportedKernel &kernel) { return CWriter(kernel).files(); }
+
+} // namespace tilescope::exporting

@@ -1,0 +1,74 @@
+#pragma once
+
+// All that an export says about a kernel: how it is called, and the code that serves each call.
+
+#include "compiler/codegen/GpuKernel.h"
+#include "compiler/launch/Launch.h"
+
+namespace tilescope::exporting {
+
+/// Integer arithmetic on a wrapper's arguments, in both of the wrappers' languages.
+struct Formula {
+  std::string python;
+  std::string c;
+  /// The sizes and the parameters that it reads.
+  std::vector<std::string> names;
+};
+
+struct CallParameter {
+  std::string name;
+  /// A name that C, C++ and Python all take.
+  std::string identifier;
+  DType dtype = DType::I32;
+  bool isPointer = false;
+  bool isWritten = false;
+  /// As in the exported launch. A parameter that is fixed is no argument of the wrappers.
+  std::optional<Number> value;
+  bool isFixed = false;
+  std::optional<ArrayArgument> array;
+  /// For each axis of the array, where the launch says how it follows from the other arguments.
+  std::vector<std::optional<Formula>> shape;
+  std::vector<std::optional<Formula>> strides;
+};
+
+/// A named size that is no parameter of the kernel.
+struct CallSize {
+  std::string identifier;
+  int64_t value = 0;
+  /// The grid or a requirement reads it, so the C wrapper takes it as an argument.
+  bool isNeeded = false;
+};
+
+struct Requirement {
+  Formula condition;
+  std::string reason;
+};
+
+struct Variant {
+  /// `exact` or `general`.
+  std::string name;
+  /// The constants in it are those of this variant.
+  Launch launch;
+  /// One for each architecture, all with the same parameters.
+  std::vector<GpuKernel> images;
+
+  /// Null for a parameter that is compiled in.
+  const KernelParameter *find(const CallParameter &parameter) const;
+  /// The place among `ExportedKernel::parameters` of each parameter that the code takes.
+  std::vector<size_t> passed(const std::vector<CallParameter> &all) const;
+};
+
+struct ExportedKernel {
+  std::string identifier;
+  /// Of the source file, in hexadecimal.
+  std::string sourceHash;
+  std::vector<CallParameter> parameters;
+  std::vector<CallSize> sizes;
+  /// Empty if the caller has to give the grid.
+  std::vector<Formula> grid;
+  std::vector<Requirement> requirements;
+  /// A call takes the first whose assumptions hold.
+  std::vector<Variant> variants;
+};
+
+} // namespace tilescope::exporting

@@ -1,0 +1,61 @@
+// The `python` format. templates/launcher.py does the work, from the description.
+
+#include "compiler/export/Export.h"
+#include "compiler/export/Text.h"
+#include "compiler/support/Format.h"
+
+namespace tilescope::exporting {
+namespace {
+
+constexpr llvm::StringRef launcher =
+#include "compiler/export/launcher.py.inc"
+    ;
+constexpr llvm::StringRef moduleTemplate =
+#include "compiler/export/__init__.py.in.inc"
+    ;
+constexpr llvm::StringRef projectTemplate =
+#include "compiler/export/pyproject.toml.in.inc"
+    ;
+
+} // namespace
+
+Files pythonPackage(const ExportedKernel &kernel) {
+  std::string package = "tilescope_" + kernel.identifier, parameters, keywords, entries, notes;
+  for (const CallParameter &parameter : kernel.parameters) {
+    if (parameter.isFixed)
+      continue;
+    parameters += parameter.identifier + ", ";
+    entries += format("        \"{0}\": {0},\n", parameter.identifier);
+    notes += format("    {0}: {1}{2}\n", parameter.identifier, nameOf(parameter.dtype),
+                    parameter.isPointer ? " array" : "");
+  }
+  for (const CallSize &size : kernel.sizes) {
+    keywords += size.identifier + "=None, ";
+    entries += format("        \"{0}\": {0},\n", size.identifier);
+    notes += format("    {0}: a size, which an array's shape may tell\n", size.identifier);
+  }
+  for (const Requirement &requirement : kernel.requirements)
+    notes += format("    Needs {0}: {1}\n", asComment(requirement.condition.python),
+                    asComment(requirement.reason));
+  std::map<llvm::StringRef, std::string> values{
+      {"NAME", kernel.identifier},
+      {"PACKAGE", package},
+      {"PROJECT", llvm::StringRef(package).rtrim('_').str()},
+      {"PARAMETERS", parameters + "*, " + keywords + (kernel.grid.empty() ? "grid" : "grid=None")},
+      {"ENTRIES", entries},
+      {"NOTES", notes}};
+
+  Files files{{"pyproject.toml", fillIn(projectTemplate, values)},
+              {package + "/__init__.py", fillIn(moduleTemplate, values)},
+              {package + "/_launcher.py", launcher.str()},
+              {package + "/kernel.json", describe(kernel, Format::Python)}};
+  for (const Variant &variant : kernel.variants) {
+    for (const GpuKernel &image : variant.images)
+      files.emplace_back(package + "/" + imageFile(variant, image, Format::Cubin), image.cubin);
+    if (const GpuKernel *image = portableImage(variant))
+      files.emplace_back(package + "/" + imageFile(variant, *image, Format::Ptx), image->ptx);
+  }
+  return files;
+}
+
+} // namespace tilescope::exporting

@@ -1,0 +1,192 @@
+#include "compiler/pipeline/Exporting.h"
+
+#include "compiler/dialects/typed/Typed.h"
+#include "compiler/pipeline/ExportLimits.h"
+#include "compiler/runtime/cpu/Dataflow.h"
+#include "compiler/support/Format.h"
+
+#include "llvm/Support/SHA256.h"
+
+namespace tilescope::pipeline {
+namespace {
+
+using namespace exporting;
+
+std::unique_ptr<Compilation> recompile(const Compilation &original, const Launch &launch,
+                                       const std::string &arch) {
+  Target target = original.pinned();
+  target.resolved->launch = launch;
+  CompileOptions options = original.options();
+  options.arch = arch;
+  options.check();
+  return std::make_unique<Compilation>(target, original.user(), options);
+}
+
+void requireOk(const Compilation &compilation, const std::string &what) {
+  for (Diagnostic finding : compilation.findings())
+    if (finding.severity == Severity::Error) {
+      finding.message = format("in {0}: {1}", what, finding.message);
+      throw Error(finding);
+    }
+}
+
+/// The launch with nothing for the compiler to assume: no alignment, no multiple of 16, and unless
+/// `keepsOnes`, no integer that is 1.
+Launch generalized(const Compilation &compilation, const ExportChoices &choices, bool keepsOnes) {
+  Launch launch = compilation.launch();
+  auto kernel = llvm::cast<typed::KernelOp>(compilation.kernelOp());
+  llvm::StringMap<std::optional<DType>> passed;
+  for (auto [name, type] : llvm::zip(kernel.getParameterNames().getAsValueRange<mlir::StringAttr>(),
+                                     kernel.getBody()->getArgumentTypes()))
+    passed[name] = typed::dtypeOf(type);
+  for (Argument &argument : launch.arguments) {
+    argument.origin = ArgumentOrigin::User;
+    if (const auto *pointer = std::get_if<PointerArgument>(&argument.value))
+      argument.value = ArrayArgument{pointer->pointee, {1}};
+    if (auto *array = std::get_if<ArrayArgument>(&argument.value);
+        array && array->blockShape.empty())
+      array->offset = 1;
+    auto *scalar = std::get_if<ScalarArgument>(&argument.value);
+    if (!scalar || scalar->dtype || llvm::is_contained(choices.fixed, argument.name))
+      continue;
+    const std::vector<frontend::ParameterInfo> &declared = compilation.target().kernel->parameters;
+    auto parameter = std::ranges::find(declared, argument.name, &frontend::ParameterInfo::name);
+    if (passed.contains(argument.name))
+      scalar->dtype = passed[argument.name];
+    else if (!keepsOnes && parameter != declared.end() && !parameter->isConstexpr)
+      scalar->dtype = DType::I32;
+  }
+  launch.gridOrigin = ArgumentOrigin::User;
+  return launch;
+}
+
+std::unique_ptr<Compilation> compileGeneral(const Compilation &exact,
+                                            const ExportChoices &choices) {
+  // A kernel may compile only because an integer of 1 is a constant.
+  auto general = recompile(exact, generalized(exact, choices, false), exact.arch());
+  if (general->status() != Status::Ok)
+    general = recompile(exact, generalized(exact, choices, true), exact.arch());
+  requireOk(*general, "the general variant");
+  return general;
+}
+
+/// Each parameter that some variant takes, and each integer of 1 that a caller might change.
+std::vector<CallParameter> parametersOf(const Compilation &exact, Compilation &widest,
+                                        const ExportChoices &choices, Identifiers &identifiers) {
+  std::set<int> written;
+  widest.kernelOp()->walk([&](mlir::Operation *op) {
+    if (runtime::cpu::isAccess(op) && !llvm::isa<typed::LoadOp>(op))
+      for (int parameter : runtime::cpu::siteOf(op).parameters)
+        written.insert(parameter);
+  });
+  const std::vector<KernelParameter> &passed = widest.backend().kernel().parameters;
+  std::vector<CallParameter> parameters;
+  for (const frontend::ParameterInfo &declared : exact.target().kernel->parameters) {
+    size_t before = parameters.size();
+    for (auto [i, one] : llvm::enumerate(passed))
+      if (llvm::StringRef(one.name).split('.').first == declared.name)
+        parameters.push_back({one.name, identifiers.make(one.name), one.dtype, one.isPointer,
+                              written.contains(int(i)), widest.typed().scalarValues[i]});
+    auto given = std::ranges::find(exact.launch().arguments, declared.name, &Argument::name);
+    if (parameters.size() == before && !declared.isConstexpr &&
+        given != exact.launch().arguments.end() &&
+        given->value == ArgumentValue(ScalarArgument{.value = int64_t(1)}))
+      parameters.push_back(
+          {declared.name, identifiers.make(declared.name), DType::I32, false, false, int64_t(1)});
+  }
+  for (CallParameter &parameter : parameters) {
+    parameter.isFixed = llvm::is_contained(choices.fixed, parameter.name);
+    auto given = std::ranges::find(exact.launch().arguments, parameter.name, &Argument::name);
+    if (given != exact.launch().arguments.end())
+      if (const auto *array = std::get_if<ArrayArgument>(&given->value))
+        parameter.array = *array;
+  }
+  return parameters;
+}
+
+void checkChoices(const ExportedKernel &kernel, const ExportChoices &choices) {
+  std::vector<std::string> scalars;
+  for (const CallParameter &parameter : kernel.parameters)
+    if (!parameter.isPointer && parameter.value)
+      scalars.push_back(parameter.name);
+  for (const std::string &name : llvm::concat<const std::string>(choices.fixed, choices.runtime))
+    if (!llvm::is_contained(scalars, name))
+      launch::reject(format("{0} is no run-time scalar with a value; those are: {1}", name,
+                            scalars.empty() ? "none" : llvm::join(scalars, ", ")));
+  for (const std::string &name : choices.fixed)
+    if (llvm::is_contained(choices.runtime, name))
+      launch::reject(format("{0} cannot be both fixed and run-time", name));
+  if (!choices.archs.empty() && (choices.format == Format::Cubin || choices.format == Format::Ptx))
+    launch::reject(
+        format("{0} holds one architecture; a fatbin holds several", nameOf(choices.format)));
+}
+
+bool assumeTheSame(const Variant &a, const Variant &b) {
+  auto key = [](const KernelParameter &parameter) {
+    return std::pair(parameter.name, parameter.divisibility);
+  };
+  return std::ranges::equal(a.images[0].parameters, b.images[0].parameters, {}, key, key);
+}
+
+/// In rising order.
+std::vector<std::string> archsOf(const Compilation &compilation, const ExportChoices &choices) {
+  std::vector<std::string> archs = choices.archs;
+  if (archs.empty()) {
+    archs.push_back(compilation.arch());
+    if (choices.format != Format::Cubin && choices.format != Format::Ptx)
+      for (const char *arch : knownArchs)
+        if (recompile(compilation, compilation.launch(), arch)->status() == Status::Ok)
+          archs.emplace_back(arch);
+  }
+  llvm::sort(archs, [](llvm::StringRef a, llvm::StringRef b) { return a.compare_numeric(b) < 0; });
+  auto isSame = [](llvm::StringRef a, llvm::StringRef b) { return a.rtrim('a') == b.rtrim('a'); };
+  archs.erase(llvm::unique(archs, isSame), archs.end());
+  return archs;
+}
+
+} // namespace
+
+ExportedKernel planExport(Compilation &compilation, const ExportChoices &choices) {
+  const Target &target = compilation.target();
+  ExportedKernel kernel{
+      .identifier = Identifiers().make(target.kernel->name),
+      .sourceHash =
+          llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(target.module->file().text())),
+                      /*LowerCase=*/true)};
+  if (isWrapper(choices.format) || !choices.isGeneral)
+    kernel.variants.push_back({"exact", compilation.launch(), {compilation.backend().kernel()}});
+  std::unique_ptr<Compilation> general;
+  if (isWrapper(choices.format) || choices.isGeneral) {
+    general = compileGeneral(compilation, choices);
+    Variant variant{"general", general->launch(), {general->backend().kernel()}};
+    if (kernel.variants.empty() || !assumeTheSame(kernel.variants[0], variant))
+      kernel.variants.push_back(std::move(variant));
+  }
+  Identifiers identifiers;
+  Compilation &widest = general ? *general : compilation;
+  kernel.parameters = parametersOf(compilation, widest, choices, identifiers);
+  checkChoices(kernel, choices);
+  addLimits(kernel, compilation, widest.kernelOp(), choices, identifiers);
+  return kernel;
+}
+
+ExportedKernel buildExport(Compilation &compilation, const ExportChoices &choices) {
+  ExportedKernel kernel = planExport(compilation, choices);
+  std::vector<std::string> archs = archsOf(compilation, choices);
+  for (Variant &variant : kernel.variants) {
+    variant.images.clear();
+    for (const std::string &arch : archs) {
+      std::unique_ptr<Compilation> other;
+      if (variant.name != "exact" || arch != compilation.arch()) {
+        other = recompile(compilation, variant.launch, arch);
+        requireOk(*other, format("the {0} variant for {1}", variant.name, arch));
+      }
+      Backend &backend = (other ? *other : compilation).backend();
+      variant.images.push_back(choices.format == Format::Ptx ? backend.kernel()
+                                                             : backend.assemble());
+    }
+  }
+  return kernel;
+}
+
+} // namespace tilescope::pipeline
