@@ -138,7 +138,7 @@ private:
     }
     for (const auto &[name, value] : settingsOf(configs.front()))
       declare(name, value);
-    if (auto *made = config.getIf<Instance>(); made && site)
+    if (auto *made = configs.front().getIf<Instance>(); made && site)
       resizeDescriptors(made->attributes.lookup("pre_hook"));
   }
 
