@@ -144,7 +144,9 @@ std::variant<Options, ExitStatus> parseCommandLine(int argc, char **argv) {
 
   CLI::App *exporter = addKernelCommand(app, options, Command::Export, "export",
                                         "Write a binary, and how to launch it");
-  exporter->add_option("--format", options.format, "cubin, ptx, fatbin, c or python")->required();
+  exporter->add_option("--format", options.format, "cubin, ptx, fatbin, c, python or html")
+      ->required();
+  exporter->add_flag("--time", options.timed, "Time the launch on a GPU, for the HTML report");
   exporter->add_option("--archs", options.archs, "The architectures of a fatbin or a wrapper")
       ->type_name("sm_80,sm_90")
       ->delimiter(',')

@@ -44,6 +44,7 @@ struct Options {
   /// What `export` is to hold.
   std::vector<std::string> archs;
   bool general = false;
+  bool timed = false;
   std::vector<std::string> fixed;
   std::vector<std::string> runtime;
   std::vector<std::string> requirements;

@@ -1,7 +1,9 @@
 // tilec export: a kernel for other programs to launch.
 
 #include "app/cli/Invocation.h"
+#include "compiler/launch/Expression.h"
 #include "compiler/pipeline/Exporting.h"
+#include "compiler/pipeline/Reporting.h"
 #include "compiler/support/Format.h"
 
 namespace tilescope::cli {
@@ -22,6 +24,22 @@ void showInterface(const exporting::ExportedKernel &kernel, Reporter &reporter) 
         format("a call needs {0}: {1}", requirement.condition.python, requirement.reason));
 }
 
+void write(const exporting::Files &files, const std::string &folder) {
+  for (const std::string &path : exporting::write(files, folder))
+    llvm::outs() << path << '\n';
+}
+
+/// A kernel with errors gets a report too, since that is when one is most wanted.
+void exportReport(Invocation &invocation) {
+  std::optional<pipeline::Device> gpu;
+  if (invocation.options.timed)
+    gpu = pipeline::findGpu("");
+  auto compilation =
+      invocation.compile(invocation.target(), gpu ? gpu->arch : invocation.defaultArch());
+  cli::write(pipeline::reportOn(*compilation, gpu), invocation.options.output);
+  invocation.reporter.report(findingsWorthRepeating(*compilation));
+}
+
 } // namespace
 
 void exportKernel(Invocation &invocation) {
@@ -32,14 +50,17 @@ void exportKernel(Invocation &invocation) {
                                   options.fixed,
                                   options.runtime,
                                   options.requirements};
+  if (choices.format == exporting::Format::Html)
+    return exportReport(invocation);
+  if (options.timed)
+    launch::reject("--time goes with --format html");
   auto compilation = invocation.compileOrReport(invocation.target(), invocation.defaultArch());
   if (!compilation)
     return;
   exporting::ExportedKernel kernel = pipeline::buildExport(*compilation, choices);
   if (exporting::isWrapper(choices.format))
     showInterface(kernel, invocation.reporter);
-  for (const std::string &path : exporting::write(filesOf(kernel, choices.format), options.output))
-    llvm::outs() << path << '\n';
+  cli::write(filesOf(kernel, choices.format), options.output);
 }
 
 } // namespace tilescope::cli

@@ -6,6 +6,7 @@
 #include "compiler/launch/Expression.h"
 #include "compiler/pipeline/Exporting.h"
 #include "compiler/pipeline/Probing.h"
+#include "compiler/pipeline/Reporting.h"
 #include "compiler/runtime/arrays/Statistics.h"
 #include "compiler/support/Format.h"
 
@@ -210,9 +211,21 @@ void RunService::exportTo(const Job &job, const json::Object &params, const Requ
   bool isPreview = params.getBoolean("preview").value_or(false);
   std::string kind = stringAt(params, "format"),
               folder = isPreview ? "" : stringAt(params, "directory");
+  std::string timedOn = stringAt(params, "device", "");
   post(job, request, [=, this](Task &task) mutable {
     task.result["files"] = json::Array();
     choices.format = exporting::parseFormat(kind);
+    if (choices.format == exporting::Format::Html) {
+      std::optional<Device> gpu;
+      if (!timedOn.empty() && timedOn != "cpu")
+        gpu = findGpu(timedOn);
+      // The kernel's errors go into the report, and are no failure of the export.
+      compile(task, gpu ? gpu->arch : task.job.options.arch);
+      task.findings.clear();
+      if (!isPreview)
+        task.result["files"] = exporting::write(reportOn(*last, gpu), folder);
+      return;
+    }
     Compilation *compilation = compile(task, task.job.options.arch);
     if (!compilation)
       return;

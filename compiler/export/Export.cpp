@@ -8,7 +8,7 @@
 namespace tilescope::exporting {
 namespace {
 
-constexpr std::array formatNames{"cubin", "ptx", "fatbin", "c", "python"};
+constexpr std::array formatNames{"cubin", "ptx", "fatbin", "c", "python", "html"};
 
 } // namespace
 

@@ -4,11 +4,9 @@
 
 #include "compiler/export/ExportedKernel.h"
 
-#include "llvm/Support/JSON.h"
-
 namespace tilescope::exporting {
 
-enum class Format { Cubin, Ptx, Fatbin, C, Python };
+enum class Format { Cubin, Ptx, Fatbin, C, Python, Html };
 
 /// Throws an `Error` that lists the formats.
 Format parseFormat(std::string_view name);
@@ -18,8 +16,8 @@ inline bool isWrapper(Format format) { return format == Format::C || format == F
 /// Paths within the export's folder, and their contents.
 using Files = std::vector<std::pair<std::string, std::string>>;
 
-/// Every format but PTX needs assembled images. Only a wrapper holds more than one variant, and a
-/// cubin or PTX holds one image. Throws `Error`.
+/// For the formats that hold code. Each but PTX needs assembled images. Only a wrapper holds more
+/// than one variant, and a cubin or PTX holds one image. Throws `Error`.
 Files filesOf(const ExportedKernel &kernel, Format format);
 
 /// Makes the folder, writes each file atomically, and returns their paths. Throws `Error`.

@@ -24,7 +24,7 @@ std::unique_ptr<Compilation> recompile(const Compilation &original, const Launch
 
 void requireOk(const Compilation &compilation, const std::string &what) {
   for (Diagnostic finding : compilation.findings())
-    if (finding.severity == Severity::Error) {
+    if (finding.severity == Severity::Error && !finding.isRaised) {
       finding.message = format("in {0}: {1}", what, finding.message);
       throw Error(finding);
     }

@@ -88,7 +88,7 @@ TEST_F(Export, TheGeneralVariantAssumesNothing) {
 }
 
 TEST_F(Export, EveryFormatGivesTheSameBytesTwice) {
-  for (const char *kind : {"cubin", "ptx", "fatbin", "c", "python"})
+  for (const char *kind : {"cubin", "ptx", "fatbin", "c", "python", "html"})
     for (const char *folder : {"first/", "second/elsewhere/"})
       ASSERT_EQ(exportTo(std::string(folder) + kind, kind, softmax).status, 0) << kind;
   expectSuccess("diff -r first second/elsewhere");
@@ -153,6 +153,21 @@ TEST_F(Export, UsersTextStaysText) {
   EXPECT_EQ(exporting::asComment("*/ \"\"\"\\\n"), "* / '''  ");
   EXPECT_EQ(exporting::stringLiteral("\"?\n"), R"("\042\077\012")");
   EXPECT_EQ(exporting::fillIn("@A@ @B@", {{"A", "@B@"}, {"B", "b"}}), "@B@ b");
+}
+
+TEST_F(Export, TheReportLinksStagesAndHoldsNoMarkupOfTheUsers) {
+  std::string file = scratch.write("k.py", doubler + "# </div><script>alert(1)</script> @TITLE@\n");
+  ASSERT_EQ(exportTo(".", "html", {file}).status, 0);
+  std::string page = readFile(scratch.path("double.html"));
+  EXPECT_THAT(page, AllOf(HasSubstr("&lt;script&gt;alert(1)&lt;/script&gt; @TITLE@"),
+                          Not(HasSubstr("<script>alert")), Not(HasSubstr(scratch.path("k.py")))));
+  EXPECT_THAT(page, HasSubstr("<span class=types>x: fp32[64]</span>"));
+  EXPECT_THAT(page, testing::ContainsRegex("<div data-lines=\"7\">[^\n]*ld.global"));
+
+  scratch.write("k.py", replaced(doubler, "x * 2", "x * missing"));
+  EXPECT_EQ(exportTo(".", "html", {file}).status, 1);
+  EXPECT_THAT(readFile(scratch.path("double.html")),
+              HasSubstr("<a href=\"#L8\">line 8</a>: <b class=error>"));
 }
 
 /// With the CUDA Toolkit's cuda.h, which lies beside its ptxas.

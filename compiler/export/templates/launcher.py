@@ -237,8 +237,8 @@ class Kernel:
     def choose(self, numbers: dict[str, Any]) -> Json:
         """The first variant whose assumptions hold."""
         problem = ""
-        variant: Json
-        for variant in self.description["variants"]:
+        variants: list[Json] = self.description["variants"]
+        for variant in variants:
             passed = {parameter["name"]: parameter for parameter in variant["parameters"]}
             for name, number in numbers.items():
                 parameter = passed.get(name, {})
