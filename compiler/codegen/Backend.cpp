@@ -7,6 +7,7 @@
 #include "compiler/codegen/Listings.h"
 #include "compiler/codegen/Nvptx.h"
 #include "compiler/dialects/PrintLinked.h"
+#include "compiler/dialects/ttng/Ttng.h"
 #include "compiler/dialects/typed/Typed.h"
 #include "compiler/gpu/Passes.h"
 #include "compiler/gpu/layout/LinearLayout.h"
@@ -45,6 +46,15 @@ void blameInlinePtx(Diagnostic &failure, mlir::ModuleOp ttir, const StageText &p
   });
 }
 
+/// wgmma needs the variant of its architecture that later GPUs cannot run, and a user's PTX may.
+std::string archFor(mlir::ModuleOp ttgir, const gpu::Target &target) {
+  bool isSpecific = false;
+  ttgir.walk([&](mlir::Operation *op) {
+    isSpecific |= llvm::isa<ttng::WarpGroupDotOp, tt::InlineAsmOp>(op);
+  });
+  return target.arch() + (isSpecific && target.capability >= 90 ? "a" : "");
+}
+
 std::vector<KernelParameter> parametersOf(typed::KernelOp kernel) {
   std::vector<KernelParameter> parameters;
   for (auto [name, type, factor] :
@@ -60,7 +70,9 @@ std::vector<KernelParameter> parametersOf(typed::KernelOp kernel) {
 } // namespace
 
 struct Backend::Stages {
-  gpu::Target target() const { return gpu::Target::parse(options.arch, options.numWarps); }
+  gpu::Target target() const {
+    return gpu::Target::parse(options.arch, options.numWarps, options.numStages);
+  }
 
   mlir::ModuleOp ttir() {
     if (!ttirModule) {
@@ -92,10 +104,12 @@ struct Backend::Stages {
   GpuKernel &ptx() {
     if (!kernel) {
       codegen::LlvmKernel code = llvmIr();
-      ptxListing = codegen::listPtx(codegen::compileToPtx(*code.module, target()), code.origins);
+      std::string arch = archFor(ttgir(), target());
+      ptxListing =
+          codegen::listPtx(codegen::compileToPtx(*code.module, target()), arch, code.origins);
       auto shared = ttgir()->getAttrOfType<mlir::IntegerAttr>(gpu::sharedBytesAttribute);
       kernel = GpuKernel{.entry = code.entry,
-                         .arch = target().arch(),
+                         .arch = arch,
                          .parameters = parametersOf(typedKernel),
                          .threads = options.numWarps * gpu::warpSize,
                          .sharedBytes = static_cast<int>(shared.getInt()),

@@ -57,7 +57,7 @@ struct CheckedRange {
 
 struct GpuKernel {
   std::string entry;
-  /// `sm_80` or `sm_90`, or a later one.
+  /// `sm_80` or `sm_90`, or a later one; `sm_90a` if only Hopper can run it.
   std::string arch;
   std::vector<KernelParameter> parameters;
   /// A program is one block of this many threads along x, with this much dynamic shared memory.

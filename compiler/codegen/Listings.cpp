@@ -53,7 +53,8 @@ StageText listLlvmIr(const LlvmKernel &kernel) {
   return {std::move(text), std::move(writer.links)};
 }
 
-StageText listPtx(llvm::StringRef ptx, const std::vector<Origin> &origins) {
+StageText listPtx(llvm::StringRef ptx, const std::string &arch,
+                  const std::vector<Origin> &origins) {
   StageText stage;
   int lineCount = 0;
   auto append = [&](llvm::StringRef line) {
@@ -72,6 +73,10 @@ StageText listPtx(llvm::StringRef ptx, const std::vector<Origin> &origins) {
       size_t debugLine = 0;
       words.split(' ').second.consumeInteger(10, debugLine);
       origin = originAt(origins, debugLine);
+      continue;
+    }
+    if (line.starts_with(".target ")) {
+      append(".target " + arch);
       continue;
     }
     bool isDebugLabel = words.starts_with("$L__tmp") || words.starts_with("$L__func");

@@ -12,6 +12,6 @@ inline constexpr const char *listingHeading = "// From Tilescope's back end, not
 StageText listLlvmIr(const LlvmKernel &kernel);
 
 /// `ptx` with true files, lines and columns in its `.loc` directives, and without LLVM's comments.
-StageText listPtx(llvm::StringRef ptx, const std::vector<Origin> &origins);
+StageText listPtx(llvm::StringRef ptx, const std::string &arch, const std::vector<Origin> &origins);
 
 } // namespace tilescope::codegen

@@ -1,6 +1,6 @@
 #include "compiler/dialects/Context.h"
 
-#include "compiler/dialects/ttg/Ttg.h"
+#include "compiler/dialects/ttng/Ttng.h"
 #include "compiler/dialects/typed/Typed.h"
 
 #include <mutex>
@@ -25,7 +25,7 @@ struct Spares {
 
 std::unique_ptr<mlir::MLIRContext> makeContext() {
   auto context = std::make_unique<mlir::MLIRContext>(mlir::MLIRContext::Threading::DISABLED);
-  context->loadDialect<typed::TypedDialect, tt::TtDialect, ttg::TtgDialect>();
+  context->loadDialect<typed::TypedDialect, tt::TtDialect, ttg::TtgDialect, ttng::TtngDialect>();
   return context;
 }
 

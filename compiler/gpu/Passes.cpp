@@ -6,8 +6,13 @@ namespace tilescope::gpu {
 
 void lowerToTtgir(mlir::ModuleOp module, const Target &target) {
   tt::FuncOp kernel = *module.getOps<tt::FuncOp>().begin();
+  removeDeadCode(kernel);
   legalizeDots(kernel, target);
   assignLayouts(kernel, target);
+  removeDeadCode(kernel);
+  pipelineLoops(kernel, target);
+  removeDeadCode(kernel);
+  insertWaits(kernel);
   int sharedBytes = allocateSharedMemory(kernel, target);
   insertBarriers(kernel, target);
 

@@ -14,10 +14,15 @@ inline constexpr llvm::StringLiteral sharedBytesAttribute = "ttg.shared";
 /// Runs the passes below, in order, on a module that holds one kernel.
 void lowerToTtgir(mlir::ModuleOp module, const Target &target);
 
+void removeDeadCode(tt::FuncOp kernel);
 /// Widens the operands and accumulators of dots for which the target has no instruction.
 void legalizeDots(tt::FuncOp kernel, const Target &target);
 /// Gives every tile a layout, and converts between layouts where an op needs another.
 void assignLayouts(tt::FuncOp kernel, const Target &target);
+/// Starts the loads of a loop some passes ahead, into rings of buffers in shared memory.
+void pipelineLoops(tt::FuncOp kernel, const Target &target);
+/// Adds a wait before whatever needs a wgmma to have finished.
+void insertWaits(tt::FuncOp kernel);
 /// Returns the bytes of shared memory that the kernel needs.
 int allocateSharedMemory(tt::FuncOp kernel, const Target &target);
 /// Adds a barrier wherever a thread could otherwise overtake another's access to the same memory.

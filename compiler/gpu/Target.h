@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 namespace tilescope::gpu {
@@ -8,14 +9,19 @@ struct Target {
   /// The compute capability: 80 for sm_80.
   int capability = 90;
   int numWarps = 4;
+  int numStages = 3;
 
   /// Throws an `Error` for an architecture or a number of warps that we cannot compile for.
-  static Target parse(const std::string &arch, int numWarps);
+  static Target parse(const std::string &arch, int numWarps, int numStages);
 
   std::string arch() const { return "sm_" + std::to_string(capability); }
   bool hasFp8() const { return capability >= 89; }
+  bool hasWarpGroups() const { return capability == 90; }
+  bool hasMatrixStores() const { return capability >= 90; }
   /// The most shared memory that one program may ask for.
   int maxSharedBytes() const;
+  int maxRegisters() const;
+  int programsPerMultiprocessor(int registersPerThread, int64_t sharedBytes) const;
 };
 
 } // namespace tilescope::gpu

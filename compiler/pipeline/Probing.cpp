@@ -47,7 +47,8 @@ auto keyOf(mlir::Operation *op, unsigned axis) {
 } // namespace
 
 runtime::ProbeReport probe(Compilation &compilation, runtime::BoundLaunch &arrays) {
-  gpu::Target target = gpu::Target::parse(compilation.arch(), compilation.launch().numWarps);
+  gpu::Target target = gpu::Target::parse(compilation.arch(), compilation.launch().numWarps,
+                                          compilation.launch().numStages);
   std::map<decltype(keyOf(nullptr, 0)), std::vector<int>> orders;
   compilation.backend().ttgirModule()->walk(
       [&](tt::ReduceOp op) { orders[keyOf(op, op.getAxis())] = orderOf(op, target.numWarps); });

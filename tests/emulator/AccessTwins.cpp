@@ -80,8 +80,9 @@ Twin accessTwin(llvm::StringRef text, int results) {
       return;
     uint64_t address = slots[access.address] + access.offset;
     int size = access.wordBytes, bytes = access.width * size;
-    std::byte *memory =
-        access.has("shared") ? program.writeShared(address, bytes) : program.global(address, bytes);
+    std::byte *memory = access.has("global") ? program.global(address, bytes)
+                        : access.has("st")   ? program.shared.write(program.thread, address, bytes)
+                                             : program.shared.update(address, bytes);
     if (access.has("ld")) {
       readWords(memory, access.width, size, slots);
     } else if (access.has("st")) {
@@ -98,7 +99,8 @@ Twin accessTwin(llvm::StringRef text, int results) {
 
 Twin sharedLoadTwin(int words, int wordBytes) {
   return {[=](Program &program, Slots slots) {
-    readWords(program.readShared(slots[0], words * wordBytes), words, wordBytes, slots);
+    readWords(program.shared.read(program.thread, slots[0], words * wordBytes), words, wordBytes,
+              slots);
   }};
 }
 

@@ -1,4 +1,4 @@
-// mma.sync and ldmatrix, from the PTX ISA's tables of which lane holds what.
+// mma.sync, ldmatrix and stmatrix, from the PTX ISA's tables of which lane holds what.
 
 #include "tests/emulator/Twins.h"
 
@@ -7,21 +7,23 @@ namespace {
 
 using Lanes = std::array<Slots, 32>;
 
-void loadMatrices(Program &program, const Lanes &lanes, int matrices, bool transposes) {
-  std::array<std::array<uint16_t, 8>, 32> rows{};
-  int firstThread = program.thread / 32 * 32;
-  for (int row = 0; row < 8 * matrices; ++row) {
-    program.thread = firstThread + row;
-    std::memcpy(&rows[row], program.readShared(lanes[row][0], 16), 16);
-  }
+/// Lane r gives the address of row r. A store's words follow that address.
+void moveMatrices(Program &program, const Lanes &lanes, int matrices, bool transposes,
+                  bool stores) {
+  std::array<std::byte *, 32> rows{};
+  for (int row = 0, first = program.thread / 32 * 32; row < 8 * matrices; ++row)
+    rows[row] = stores ? program.shared.write(first + row, lanes[row][0], 16)
+                       : program.shared.read(first + row, lanes[row][0], 16);
   for (int lane = 0; lane < 32; ++lane)
-    for (int matrix = 0; matrix < matrices; ++matrix) {
-      auto element = [&](int half) -> uint64_t {
+    for (int matrix = 0; matrix < matrices; ++matrix)
+      for (int half = 0; half < 2; ++half) {
         int row = lane / 4, column = lane % 4 * 2 + half;
-        return transposes ? rows[8 * matrix + column][row] : rows[8 * matrix + row][column];
-      };
-      lanes[lane][matrix] = element(1) << 16 | element(0);
-    }
+        if (transposes)
+          std::swap(row, column);
+        std::byte *memory = rows[8 * matrix + row] + 2 * column;
+        std::byte *held = reinterpret_cast<std::byte *>(&lanes[lane][stores + matrix]) + 2 * half;
+        std::memcpy(stores ? memory : held, stores ? held : memory, 2);
+      }
 }
 
 /// The slots hold four words of A, two of B and four accumulators.
@@ -29,8 +31,7 @@ void multiply(const Lanes &lanes, DType aType, DType bType) {
   int bits = bitWidth(aType), perWord = 32 / bits, depth = 8 * perWord;
   auto element = [&](DType dtype, int group, int k, int slot) {
     uint64_t word = lanes[4 * group + k / perWord % 4][slot];
-    // TF32 ignores the low 13 bits.
-    return decode(dtype, dtype == DType::Fp32 ? word & ~0x1FFFU : word >> k % perWord * bits);
+    return decodeFactor(dtype, word >> k % perWord * bits);
   };
   DType sumType = isFloat(aType) ? DType::Fp32 : DType::I32;
   std::array<std::array<double, 4>, 32> sums{};
@@ -54,11 +55,16 @@ void multiply(const Lanes &lanes, DType aType, DType bType) {
 
 } // namespace
 
+double decodeFactor(DType dtype, uint64_t bits) {
+  // TF32 ignores the low 13 bits.
+  return decode(dtype, dtype == DType::Fp32 ? bits & ~0x1FFFU : bits);
+}
+
 Twin matrixTwin(llvm::StringRef name) {
-  if (name.consume_front("ldmatrix.sync.aligned.m8n8.x"))
-    return {nullptr, [matrices = name.front() - '0',
-                      transposes = name.contains(".trans")](Program &program, const Lanes &lanes) {
-              loadMatrices(program, lanes, matrices, transposes);
+  if (llvm::StringRef rest = name.drop_front(2); rest.consume_front("matrix.sync.aligned.m8n8.x"))
+    return {nullptr, [matrices = rest.front() - '0', transposes = rest.contains(".trans"),
+                      stores = name.starts_with("st")](Program &program, const Lanes &lanes) {
+              moveMatrices(program, lanes, matrices, transposes, stores);
             }};
   static const llvm::StringMap<std::pair<DType, DType>> operands{
       {"mma.m16n8k16.row.col.f32.f32", {DType::Fp16, DType::Fp16}},

@@ -10,8 +10,14 @@ thread_local Program *starting = nullptr;
 
 } // namespace
 
+void AsyncGroups::wait(size_t pendings) {
+  for (; groups.size() > pendings + 1; groups.pop_front())
+    for (const std::function<void()> &finish : groups.front())
+      finish();
+}
+
 Program::Program(int numWarps, int sharedBytes)
-    : fibers(numWarps * 32), shared(std::max(sharedBytes, 1)), histories(sharedBytes) {}
+    : shared(sharedBytes, numWarps * 32), fibers(numWarps * 32) {}
 
 void Program::start() {
   Program &program = *starting;
@@ -56,15 +62,16 @@ void Program::run(Entry kernel, const uint64_t *kernelArguments, WarpOrder order
   entry = kernel;
   arguments = kernelArguments;
   starting = this;
-  std::ranges::fill(histories, History());
+  shared.reset();
   for (Fiber &fiber : fibers) {
+    fiber.state = {};
     getcontext(&fiber.context);
     fiber.context.uc_stack = {.ss_sp = fiber.stack.data(), .ss_size = fiber.stack.size()};
     fiber.context.uc_link = &scheduler;
     makecontext(&fiber.context, start, 0);
   }
   int numWarps = static_cast<int>(fibers.size()) / 32;
-  for (const Twin *barrier = nullptr;; ++epoch) {
+  for (const Twin *barrier = nullptr;; shared.passBarrier()) {
     for (int turn = 0; turn < numWarps; ++turn) {
       const Twin *reached = runWarp(order == WarpOrder::Rising ? turn : numWarps - 1 - turn);
       if (turn > 0 && reached != barrier)
@@ -72,8 +79,11 @@ void Program::run(Entry kernel, const uint64_t *kernelArguments, WarpOrder order
       barrier = reached;
     }
     if (!barrier)
-      return;
+      break;
   }
+  for (Fiber &fiber : fibers)
+    if (!fiber.state.copies.isIdle() || !fiber.state.products.isIdle())
+      throw Fault("a thread ends with asynchronous work that it has not waited for");
 }
 
 std::byte *Program::global(uint64_t address, int bytes) const {
@@ -83,36 +93,6 @@ std::byte *Program::global(uint64_t address, int bytes) const {
     if (address - start < size && address - start + bytes <= size)
       return reinterpret_cast<std::byte *>(address);
   throw Fault("an access outside every array");
-}
-
-std::span<Program::History> Program::historyOf(uint64_t address, int bytes) {
-  uint64_t offset = address - sharedAddress();
-  if (offset % bytes != 0 || offset >= histories.size() || offset + bytes > histories.size())
-    throw Fault(format("a bad access to {0} bytes of shared memory at {1}", bytes, offset));
-  return std::span(histories).subspan(offset, bytes);
-}
-
-std::byte *Program::readShared(uint64_t address, int bytes) {
-  for (History &byte : historyOf(address, bytes)) {
-    if (byte.writeEpoch < 0)
-      throw Fault("a race in shared memory: a read before any write");
-    if (byte.writeEpoch == epoch && byte.writer != thread)
-      throw Fault("a race in shared memory: a read after another thread's write");
-    byte.reader = byte.readEpoch == epoch && byte.reader != thread ? -1 : thread;
-    byte.readEpoch = epoch;
-  }
-  return reinterpret_cast<std::byte *>(address);
-}
-
-std::byte *Program::writeShared(uint64_t address, int bytes) {
-  for (History &byte : historyOf(address, bytes)) {
-    if ((byte.writeEpoch == epoch && byte.writer != thread) ||
-        (byte.readEpoch == epoch && byte.reader != thread))
-      throw Fault("a race in shared memory: a write after another thread's access");
-    byte.writer = thread;
-    byte.writeEpoch = epoch;
-  }
-  return reinterpret_cast<std::byte *>(address);
 }
 
 } // namespace tilescope::emulator

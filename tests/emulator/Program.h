@@ -3,7 +3,9 @@
 // One program of the grid: its threads, and the memory that they see.
 
 #include "tests/emulator/Emulator.h"
+#include "tests/emulator/SharedMemory.h"
 
+#include <deque>
 #include <functional>
 #include <ucontext.h>
 
@@ -13,7 +15,6 @@ class Program;
 
 /// The operands of an instruction in one thread, as bits. Its results replace them.
 using Slots = uint64_t *;
-inline constexpr int slotCount = 16;
 
 /// The host's version of an instruction. A barrier has neither function.
 struct Twin {
@@ -22,25 +23,46 @@ struct Twin {
   std::function<void(Program &, const std::array<Slots, 32> &)> inWarp;
 };
 
+/// Asynchronous work of one kind, which is committed in groups and finishes when it is waited for.
+class AsyncGroups {
+public:
+  void start(std::function<void()> finish) { groups.back().push_back(std::move(finish)); }
+  void commit() { groups.emplace_back(); }
+  void wait(size_t pendings);
+  bool isIdle() const {
+    return llvm::all_of(groups, [](const auto &group) { return group.empty(); });
+  }
+
+private:
+  /// The last is still open.
+  std::deque<std::vector<std::function<void()>>> groups{1};
+};
+
 class Program {
 public:
+  struct Thread {
+    AsyncGroups copies;
+    AsyncGroups products;
+    /// The sums of every wgmma so far, and how many of them have been waited for.
+    std::vector<uint32_t> tickets;
+    size_t readyTickets = 0;
+  };
+
   using Entry = void (*)(const uint64_t *arguments);
 
   Program(int numWarps, int sharedBytes);
 
-  /// Where generated code finds shared memory.
-  uint64_t sharedAddress() const { return reinterpret_cast<uint64_t>(shared.data()); }
   void addGlobalRange(uint64_t address, uint64_t bytes) { ranges.emplace_back(address, bytes); }
 
   void run(Entry entry, const uint64_t *arguments, WarpOrder order);
   /// What generated code calls in place of an instruction.
   static void step(Program *program, const Twin *twin, Slots slots);
 
-  /// These throw a `Fault` for an access that is misaligned, out of bounds, or part of a race.
+  /// Throws a `Fault` for an access that is misaligned or out of bounds.
   std::byte *global(uint64_t address, int bytes) const;
-  std::byte *readShared(uint64_t address, int bytes);
-  std::byte *writeShared(uint64_t address, int bytes);
+  Thread &current() { return fibers[thread].state; }
 
+  SharedMemory shared;
   Grid grid{};
   Grid id{};
   int thread = 0;
@@ -52,30 +74,19 @@ private:
     /// What it waits at; null when it has finished.
     const Twin *waiting = nullptr;
     Slots slots = nullptr;
-  };
-
-  /// The last accesses to a byte, and the stretch between barriers in which they were made.
-  struct History {
-    int writeEpoch = -1;
-    int readEpoch = -1;
-    int writer = 0;
-    /// -1 for more than one thread.
-    int reader = 0;
+    Thread state;
   };
 
   static void start();
   /// Returns the barrier that it came to, or null if it finished.
   const Twin *runWarp(int warp);
-  std::span<History> historyOf(uint64_t address, int bytes);
 
   std::vector<Fiber> fibers;
   ucontext_t scheduler{};
   std::exception_ptr failure;
   Entry entry = nullptr;
   const uint64_t *arguments = nullptr;
-  runtime::Storage shared;
-  std::vector<History> histories;
-  int epoch = 0;
+
   std::vector<std::pair<uint64_t, uint64_t>> ranges;
 };
 

@@ -70,8 +70,9 @@ std::optional<Twin> twinOf(llvm::Instruction &instruction) {
   if (!call)
     return std::nullopt;
   if (auto *code = llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand()))
-    return accessTwin(code->getAsmString(),
-                      llvm::StringRef(code->getConstraintString()).count('='));
+    return (code->getAsmString().contains("async") || code->getAsmString().starts_with("wgmma")
+                ? asyncTwin
+                : accessTwin)(code->getAsmString(), code->getConstraintString().count('='));
   llvm::StringRef name = call->getCalledFunction()->getName();
   if (name.consume_front("llvm.nvvm."))
     return intrinsicTwin(name);
@@ -125,13 +126,17 @@ void retarget(codegen::LlvmKernel &kernel, Program &program, std::deque<Twin> &t
   module.setDataLayout("");
   Builder b(module);
   if (llvm::GlobalVariable *shared = module.getNamedGlobal(codegen::sharedMemoryName)) {
-    shared->replaceAllUsesWith(addressOf(b, program.sharedAddress(), codegen::sharedSpace));
+    shared->replaceAllUsesWith(addressOf(b, program.shared.address(), codegen::sharedSpace));
     shared->eraseFromParent();
   }
   for (llvm::Function &function : module) {
     if (function.isDeclaration())
       continue;
     b.SetInsertPointPastAllocas(&function);
+    unsigned slotCount = 4;
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      slotCount = std::max(
+          {slotCount, instruction.getNumOperands(), instruction.getType()->getNumContainedTypes()});
     Value *slots = b.CreateAlloca(b.getInt64Ty(), b.getInt32(slotCount));
     for (llvm::Instruction &instruction :
          llvm::make_early_inc_range(llvm::instructions(function))) {

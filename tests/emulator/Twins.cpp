@@ -31,11 +31,11 @@ Twin specialRegister(llvm::StringRef name) {
   return {[=](Program &program, Slots slots) { slots[0] = (program.*member)[axis]; }};
 }
 
-Twin butterfly() {
-  return {nullptr, [](Program &, const std::array<Slots, 32> &lanes) {
-            // The operands are the mask, the value, the lane mask and the clamp.
+Twin shuffle(bool isButterfly) {
+  return {nullptr, [=](Program &, const std::array<Slots, 32> &lanes) {
+            // The operands are the mask, the value, the lane or lane mask, and the clamp.
             for (uint64_t lane = 0; lane < 32; ++lane)
-              lanes[lane][0] = lanes[lane ^ lanes[lane][2]][1];
+              lanes[lane][0] = lanes[(isButterfly ? lane : 0) ^ lanes[lane][2]][1];
           }};
 }
 
@@ -64,9 +64,11 @@ Twin intrinsicTwin(llvm::StringRef name) {
     return specialRegister(name);
   if (name == "barrier.cta.sync.aligned.all")
     return {};
-  if (name == "shfl.sync.bfly.i32")
-    return butterfly();
-  if (name.starts_with("mma.") || name.starts_with("ldmatrix."))
+  if (name == "shfl.sync.bfly.i32" || name == "shfl.sync.idx.i32")
+    return shuffle(name.contains("bfly"));
+  if (name.starts_with("cp.async"))
+    return asyncTwin(name, 0);
+  if (name.starts_with("mma.") || name.contains("matrix."))
     return matrixTwin(name);
   if (name.starts_with("ex2.approx"))
     return approximation(name, [](float x) { return std::exp2(x); });

@@ -9,8 +9,10 @@ namespace tilescope::emulator {
 
 /// `name` is what follows `llvm.nvvm.`.
 Twin intrinsicTwin(llvm::StringRef name);
-/// mma.sync and ldmatrix.
+/// mma.sync, ldmatrix and stmatrix.
 Twin matrixTwin(llvm::StringRef name);
+/// cp.async, wgmma, and their waits and fences, from an intrinsic's name or from inline PTX.
+Twin asyncTwin(llvm::StringRef text, int results);
 
 /// A load, a store or an atomic in inline PTX. Its first `results` operands are outputs, and have
 /// no slots on the way in.
@@ -24,5 +26,7 @@ Twin libdeviceTwin(llvm::StringRef symbol, int operands, bool isDouble);
 /// Any dtype's bits as a number, and a float as the nearest of a float dtype.
 double decode(DType dtype, uint64_t bits);
 uint64_t encode(DType dtype, double value);
+/// As a tensor core reads it.
+double decodeFactor(DType dtype, uint64_t bits);
 
 } // namespace tilescope::emulator

@@ -56,7 +56,8 @@ CompiledCase::CompiledCase(const Case &testCase) {
       arch = value;
     else if (name == "tol")
       tolerance = std::stod(value.str());
-    else if (name == launch::option::grid || name == launch::option::numWarps)
+    else if (name == launch::option::grid || name == launch::option::numWarps ||
+             name == launch::option::numStages)
       settings.options[name.str()] = value;
     else if (!name.empty())
       settings.arguments[name.str()] = value;
@@ -75,14 +76,16 @@ CompiledCase::CompiledCase(const Case &testCase) {
 
 emulator::Kernel CompiledCase::forEmulator(bool boundsChecked) const {
   return emulator::compile(compilation->kernelOp(),
-                           gpu::Target::parse(compilation->arch(), compilation->launch().numWarps),
+                           gpu::Target::parse(compilation->arch(), compilation->launch().numWarps,
+                                              compilation->launch().numStages),
                            boundsChecked);
 }
 
 runtime::RunReport CompiledCase::runOnGpu(runtime::BoundLaunch &arrays, bool boundsChecked) {
   // PTX for an older architecture assembles for the one that is there.
   GpuKernel kernel = compilation->backend(boundsChecked).kernel();
-  kernel.arch = runtime::listGpus().front().arch;
+  if (!kernel.arch.ends_with('a'))
+    kernel.arch = runtime::listGpus().front().arch;
   codegen::runPtxas(kernel);
   return runtime::runOnGpu(0, kernel, arrays);
 }

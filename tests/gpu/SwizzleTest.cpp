@@ -24,14 +24,16 @@ TEST(Swizzle, AnyTwoLayoutsMeetWithoutBankConflicts) {
   for (int trial = 0; trial < 300; ++trial) {
     int bits = 7 + trial % 6, bytes = trial % 5 ? 4 : 8;
     LinearLayout writer = randomLayout(random, bits), reader = randomLayout(random, bits);
-    BitMap placement = choosePlacement(writer, reader, bytes);
+    BitMap placement = choosePlacement(writer, reader, bytes, Side::Store);
     std::set<Index> offsets;
     for (Index index = 0; index <= lowBits(bits); ++index)
       offsets.insert(placement(index));
     ASSERT_EQ(offsets.size(), size_t(1) << bits);
     EXPECT_EQ(*offsets.rbegin(), lowBits(bits));
-    EXPECT_EQ(countWavefronts(writer, placement, bytes, false), fewestWavefronts(writer, bytes));
-    EXPECT_EQ(countWavefronts(reader, placement, bytes, true), fewestWavefronts(reader, bytes));
+    EXPECT_EQ(countWavefronts(writer, placement, bytes, Side::Store),
+              fewestWavefronts(writer, bytes));
+    EXPECT_EQ(countWavefronts(reader, placement, bytes, Side::Load),
+              fewestWavefronts(reader, bytes));
   }
 }
 
@@ -39,13 +41,13 @@ TEST(Swizzle, TensorCoreOperandsComeByLdmatrix) {
   // A 64x64 tile of halves, loaded 16 bytes to a thread along its rows.
   LinearLayout loaded = LinearLayout::spreading(12, 4, bitsOf(lowBits(12) & ~7U));
   for (int operand : {0, 1}) {
-    LinearLayout wanted = mmaOperandLayout({64, 64}, {2, 2}, operand, 2);
-    BitMap placement = choosePlacement(loaded, wanted, 2);
-    EXPECT_EQ(planSharedAccess(loaded, placement, 2, false).vector.size(), 3U);
-    EXPECT_EQ(planSharedAccess(wanted, placement, 2, true).kind,
+    LinearLayout wanted = mmaOperandLayout({64, 64}, {{2, 2}}, operand, 2);
+    BitMap placement = choosePlacement(loaded, wanted, 2, Side::Store);
+    EXPECT_EQ(planSharedAccess(loaded, placement, 2, Side::Store).vector.size(), 3U);
+    EXPECT_EQ(planSharedAccess(wanted, placement, 2, Side::Load).kind,
               operand == 0 ? SharedAccess::Kind::Matrix : SharedAccess::Kind::TransposedMatrix);
-    EXPECT_EQ(countWavefronts(loaded, placement, 2, false), fewestWavefronts(loaded, 2));
-    EXPECT_EQ(countWavefronts(wanted, placement, 2, true), fewestWavefronts(wanted, 2));
+    EXPECT_EQ(countWavefronts(loaded, placement, 2, Side::Store), fewestWavefronts(loaded, 2));
+    EXPECT_EQ(countWavefronts(wanted, placement, 2, Side::Load), fewestWavefronts(wanted, 2));
   }
 }
 

@@ -136,7 +136,7 @@ BoundsChecks::BoundsChecks(Emitter &e, mlir::Operation *op)
   llvm::SmallVector<int> parameters = gpu::parametersBehind(pointer);
   if (parameters.empty())
     Emitter::refuse(op, "this address comes from no array argument, so it cannot be checked");
-  AccessKind kind = llvm::isa<tt::LoadOp>(op)    ? AccessKind::Load
+  AccessKind kind = gpu::isLoad(op)              ? AccessKind::Load
                     : llvm::isa<tt::StoreOp>(op) ? AccessKind::Store
                                                  : AccessKind::Atomic;
   e.output.accessSites.push_back({originOf(op->getLoc()).sources, kind,

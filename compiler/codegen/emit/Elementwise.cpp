@@ -158,6 +158,15 @@ bool worksOnPairs(mlir::Operation *op) {
          tt::elementBytes(op->getResultTypes().front()) == 2;
 }
 
+/// The GPU converts integers slowly, and one at a time. A byte that is made the low bits of 1024 in
+/// fp16 is added to it exactly.
+Registers bytesToHalves(Emitter &e, const Registers &bytes, bool isSigned) {
+  auto *halves = llvm::FixedVectorType::get(e.getHalfTy(), 2);
+  Value *bits = e.CreateZExt(e.makeVector(bytes), llvm::FixedVectorType::get(e.getInt16Ty(), 2));
+  Value *shifted = e.CreateBitCast(e.CreateXor(bits, isSigned ? 0x6480 : 0x6400), halves);
+  return e.membersOf(e.CreateFSub(shifted, llvm::ConstantFP::get(halves, isSigned ? 1152 : 1024)));
+}
+
 /// `operands` holds the same one or two registers of each operand.
 Registers computeGroup(Emitter &e, mlir::Operation *op, llvm::SmallVector<Registers> operands) {
   mlir::Type result = mlir::getElementTypeOrSelf(op->getResult(0));
@@ -166,6 +175,9 @@ Registers computeGroup(Emitter &e, mlir::Operation *op, llvm::SmallVector<Regist
   if (auto convert = llvm::dyn_cast<tt::FpToFpOp>(op))
     return convertFloats(e, operands.front(), input, result,
                          convert.getRounding() == tt::Rounding::Rtz);
+  if (operands.front().size() == 2 && llvm::isa<arith::SIToFPOp, arith::UIToFPOp>(op) &&
+      input.isInteger(8) && result.isF16())
+    return bytesToHalves(e, operands.front(), llvm::isa<arith::SIToFPOp>(op));
   if (operands.front().size() == 2 && worksOnPairs(op)) {
     Registers pairs =
         llvm::map_to_vector<4>(operands, [&](auto &pair) { return e.makeVector(pair); });

@@ -3,6 +3,7 @@
 #include "compiler/gpu/analysis/GlobalAccess.h"
 #include "compiler/gpu/analysis/ShapeOps.h"
 #include "compiler/gpu/layout/Encodings.h"
+#include "compiler/gpu/layout/MmaLayout.h"
 #include "compiler/support/Diagnostic.h"
 #include "compiler/support/Format.h"
 
@@ -75,6 +76,8 @@ void Emitter::emit(mlir::Operation *op) {
     return emitGlobalAccess(*this, op);
   if (std::optional<BitMap> source = gpu::sourceMapOf(op))
     return emitShapeOp(*this, op, *source);
+  if (llvm::isa<ttg::TtgDialect>(op->getDialect()) || llvm::isa<ttng::FenceAsyncSharedOp>(op))
+    return emitSharedOp(*this, op);
   auto readGrid = [&](auto read, llvm::StringRef name) {
     bind(read.getResult(), {nvvm("read.ptx.sreg." + name + "." + stringifyEnum(read.getAxis()))});
   };
@@ -93,8 +96,8 @@ void Emitter::emit(mlir::Operation *op) {
       .Case([&](tt::PrintOp print) { emitPrint(*this, print); })
       .Case([&](tt::AssertOp assertion) { emitAssert(*this, assertion); })
       .Case([&](tt::DotOp dot) { emitDot(*this, dot); })
-      .Case<ttg::ConvertLayoutOp, ttg::LocalAllocOp, ttg::LocalLoadOp>(
-          [&](auto) { emitSharedOp(*this, op); })
+      .Case([&](ttng::WarpGroupDotOp dot) { emitWarpGroupDot(*this, dot); })
+      .Case([&](ttng::WarpGroupDotWaitOp wait) { emitWarpGroupWait(*this, wait); })
       .Case<mlir::scf::ForOp, mlir::scf::WhileOp, mlir::scf::IfOp>(
           [&](auto) { emitControlFlow(*this, op); })
       .Default([&](mlir::Operation *) { emitElementwise(*this, op); });
@@ -155,7 +158,19 @@ LinearLayout Emitter::layoutOf(mlir::Value value) const {
   return gpu::layoutOf(value.getType(), target.numWarps);
 }
 
-Value *Emitter::mapThread(llvm::ArrayRef<Index> images) {
+Value *Emitter::warpGroupId() {
+  if (target.numWarps <= gpu::warpsPerGroup)
+    return getInt32(0);
+  if (!warpGroup) {
+    InsertPointGuard guard(*this);
+    SetInsertPoint(*llvm::cast<llvm::Instruction>(threadId)->getInsertionPointAfterDef());
+    Value *number = CreateLShr(threadId, gpu::log2Of(gpu::warpsPerGroup * gpu::warpSize));
+    warpGroup = nvvm("shfl.sync.idx.i32", {getInt32(~0U), number, getInt32(0), getInt32(31)});
+  }
+  return warpGroup;
+}
+
+Value *Emitter::mapBits(Value *number, llvm::ArrayRef<Index> images) {
   // Bits that move the same distance move together.
   std::map<int, Index> byDistance;
   for (auto [position, image] : llvm::enumerate(images))
@@ -164,7 +179,7 @@ Value *Emitter::mapThread(llvm::ArrayRef<Index> images) {
   Value *result = nullptr;
   Index covered = 0;
   for (auto [distance, bits] : byDistance) {
-    Value *moved = distance >= 0 ? CreateShl(threadId, distance) : CreateLShr(threadId, -distance);
+    Value *moved = distance >= 0 ? CreateShl(number, distance) : CreateLShr(number, -distance);
     Value *part = CreateAnd(moved, bits);
     result = !result          ? part
              : covered & bits ? CreateXor(result, part)

@@ -4,7 +4,7 @@
 
 #include "compiler/codegen/EmitLlvm.h"
 #include "compiler/codegen/emit/Builder.h"
-#include "compiler/dialects/ttg/Ttg.h"
+#include "compiler/dialects/ttng/Ttng.h"
 #include "compiler/gpu/analysis/Exchange.h"
 #include "compiler/gpu/analysis/Strides.h"
 
@@ -35,8 +35,11 @@ public:
   llvm::Type *elementTypeOf(mlir::Type type);
   LinearLayout layoutOf(mlir::Value value) const;
 
-  /// The XOR of the `images` of the bits that are set in this thread's number.
-  llvm::Value *mapThread(llvm::ArrayRef<Index> images);
+  /// The XOR of the `images` of the bits that are set in `number`, or in this thread's.
+  llvm::Value *mapBits(llvm::Value *number, llvm::ArrayRef<Index> images);
+  llvm::Value *mapThread(llvm::ArrayRef<Index> images) { return mapBits(threadId, images); }
+  /// In a form that tells ptxas that all lanes have the same.
+  llvm::Value *warpGroupId();
   /// Whether this thread's elements have `bit` set in their index, for a lane or warp bit.
   llvm::Value *holdsBit(const LinearLayout &layout, Index bit);
   /// Whether this thread has the first copy of its elements; null if there are no copies.
@@ -54,6 +57,8 @@ private:
   void emit(mlir::Operation *op);
   void locate(mlir::Location location);
 
+  llvm::Value *warpGroup = nullptr;
+  /// A buffer in shared memory is its offset there.
   llvm::DenseMap<mlir::Value, Registers> values;
   llvm::DenseMap<mlir::Location, llvm::DebugLoc> debugLocations;
 };
@@ -71,6 +76,8 @@ void emitInlineAsm(Emitter &e, tt::InlineAsmOp op);
 void emitPrint(Emitter &e, tt::PrintOp op);
 void emitAssert(Emitter &e, tt::AssertOp op);
 void emitDot(Emitter &e, tt::DotOp op);
+void emitWarpGroupDot(Emitter &e, ttng::WarpGroupDotOp op);
+void emitWarpGroupWait(Emitter &e, ttng::WarpGroupDotWaitOp op);
 
 /// Passes `tiles` through the shared memory of `op`.
 llvm::SmallVector<Registers> emitExchange(Emitter &e, mlir::Operation *op,

@@ -2,7 +2,9 @@
 // first copy is written.
 
 #include "compiler/codegen/emit/BoundsChecks.h"
+#include "compiler/codegen/emit/SharedTile.h"
 #include "compiler/gpu/analysis/GlobalAccess.h"
+#include "compiler/gpu/layout/Encodings.h"
 #include "compiler/support/Format.h"
 
 namespace tilescope::codegen {
@@ -26,8 +28,20 @@ public:
     repeated = layout.registerMask() & access.repeatedBits();
     members = BitMap{access.vectorBits(layout.registerMask() & ~repeated)};
     if (!llvm::isa<tt::LoadOp>(op))
-      firstCopy = e.holdsFirstCopy(layout);
+      takesPart = e.holdsFirstCopy(layout);
+    // A copy's vectors were settled with its buffer.
+    if (auto copy = llvm::dyn_cast<ttg::AsyncCopyOp>(op)) {
+      BitMap placement = gpu::placementOf(copy.getBuffer().getType());
+      members.images.clear();
+      for (Index offset : gpu::bitsOf(copy.getContiguity() - 1))
+        members.images.push_back(
+            1U << (llvm::find(placement.images, offset) - placement.images.begin()));
+      takesPart = e.both(takesPart, e.of(copy.getPred()).front());
+    }
   }
+
+  /// Whether this thread makes the access at all; null if every thread does.
+  Value *threadTakesPart() const { return takesPart; }
 
   /// The index of each vector's first element.
   llvm::SmallVector<Index> heads() const {
@@ -63,7 +77,7 @@ public:
       }
     }
     result.address = e.of(pointer)[layout.registerOf(base)];
-    result.predicate = e.both(firstCopy, mask ? e.of(mask)[layout.registerOf(head)] : nullptr);
+    result.predicate = e.both(takesPart, mask ? e.of(mask)[layout.registerOf(head)] : nullptr);
     checks.guard(result, size());
     return result;
   }
@@ -76,7 +90,7 @@ private:
   Index repeated = 0;
   /// From a position in a vector to the index bits that it sets.
   BitMap members;
-  Value *firstCopy = nullptr;
+  Value *takesPart = nullptr;
 };
 
 void emitLoad(Emitter &e, tt::LoadOp op) {
@@ -90,6 +104,26 @@ void emitLoad(Emitter &e, tt::LoadOp op) {
                 e.load(vectors.access(opcode, head),
                        op.getOther() ? vectors.take(op.getOther(), head) : zeros));
   e.bind(op.getResult(), std::move(result));
+}
+
+void emitAsyncCopy(Emitter &e, ttg::AsyncCopyOp op) {
+  llvm::Type *element = e.elementTypeOf(op.getBuffer().getType().getElementType());
+  SharedTile buffer(e, op.getPtr(), element, op.getBuffer(), gpu::Side::Store);
+  Vectors vectors(e, op);
+  int bytes = vectors.size() * memoryBits(element) / 8;
+  for (Index head : vectors.heads()) {
+    Builder::Access from = vectors.access("", head);
+    auto [to, offset] = buffer.locate(head);
+    Registers operands{vectors.threadTakesPart(), to, from.address};
+    // The last operand asks for zeros in place of what is there.
+    bool isMasked = from.predicate != vectors.threadTakesPart();
+    if (isMasked)
+      operands.push_back(e.CreateNot(from.predicate));
+    e.inlinePtx(format("@$0 cp.async.{0}.shared.global [$1+{1}], [$2+{2}], {3}{4};",
+                       bytes == 16 ? "cg" : "ca", offset, from.offset, bytes,
+                       isMasked ? ", $3" : ""),
+                isMasked ? "b,r,l,b" : "b,r,l", {}, operands);
+  }
 }
 
 void emitStore(Emitter &e, tt::StoreOp op) {
@@ -156,6 +190,8 @@ void emitAtomic(Emitter &e, Op op, llvm::ArrayRef<mlir::Value> operands) {
 void emitGlobalAccess(Emitter &e, mlir::Operation *op) {
   if (auto load = llvm::dyn_cast<tt::LoadOp>(op))
     emitLoad(e, load);
+  else if (auto copy = llvm::dyn_cast<ttg::AsyncCopyOp>(op))
+    emitAsyncCopy(e, copy);
   else if (auto store = llvm::dyn_cast<tt::StoreOp>(op))
     emitStore(e, store);
   else if (auto update = llvm::dyn_cast<tt::AtomicRmwOp>(op))

@@ -10,14 +10,14 @@ namespace {
 using llvm::Value;
 
 /// `tile` in row-major order, in the shared memory of `op`.
-SharedTile rowMajor(Emitter &e, mlir::Operation *op, mlir::Value tile, bool isLoad) {
+SharedTile rowMajor(Emitter &e, mlir::Operation *op, mlir::Value tile, gpu::Side side) {
   LinearLayout layout = e.layoutOf(tile);
   return {e,
           layout,
           BitMap::identity(layout.bits),
           e.elementTypeOf(tile.getType()),
-          gpu::sharedOffsetOf(op),
-          isLoad};
+          e.getInt32(gpu::sharedOffsetOf(op)),
+          side};
 }
 
 Value *elementAt(Emitter &e, mlir::Operation *op, Value *index, int elementBytes) {
@@ -28,7 +28,7 @@ Value *elementAt(Emitter &e, mlir::Operation *op, Value *index, int elementBytes
 } // namespace
 
 void emitGather(Emitter &e, tt::GatherOp op) {
-  rowMajor(e, op, op.getSrc(), false).store(e.of(op.getSrc()));
+  rowMajor(e, op, op.getSrc(), gpu::Side::Store).store(e.of(op.getSrc()));
   e.barrier();
 
   gpu::Shape from = shapeOf(op.getSrc().getType()), to = shapeOf(op.getType());
@@ -54,7 +54,7 @@ void emitGather(Emitter &e, tt::GatherOp op) {
 
 void emitHistogram(Emitter &e, tt::HistogramOp op) {
   Registers counts(e.layoutOf(op).registerCount(), e.getInt32(0));
-  rowMajor(e, op, op, false).store(counts);
+  rowMajor(e, op, op, gpu::Side::Store).store(counts);
   e.barrier();
   Value *firstCopy = e.holdsFirstCopy(e.layoutOf(op.getSrc()));
   for (auto [reg, value] : llvm::enumerate(e.of(op.getSrc()))) {
@@ -65,7 +65,7 @@ void emitHistogram(Emitter &e, tt::HistogramOp op) {
     e.store({"red.shared.add", "u32", address, 0, e.both(counted, firstCopy)}, {e.getInt32(1)});
   }
   e.barrier();
-  rowMajor(e, op, op, true).load(counts);
+  rowMajor(e, op, op, gpu::Side::Load).load(counts);
   e.bind(op.getResult(), std::move(counts));
 }
 

@@ -1,5 +1,7 @@
 #include "compiler/codegen/emit/SharedTile.h"
 
+#include "compiler/gpu/layout/Encodings.h"
+#include "compiler/gpu/layout/MatrixPlacement.h"
 #include "compiler/support/Format.h"
 
 namespace tilescope::codegen {
@@ -13,23 +15,28 @@ Value *sharedAddress(Emitter &e, Value *offset) {
     memory = new llvm::GlobalVariable(e.module, llvm::ArrayType::get(e.getInt8Ty(), 0), false,
                                       llvm::GlobalValue::ExternalLinkage, nullptr, sharedMemoryName,
                                       nullptr, llvm::GlobalValue::NotThreadLocal, sharedSpace);
-    memory->setAlignment(llvm::Align(128));
+    memory->setAlignment(llvm::Align(gpu::swizzleAtomBytes));
   }
   return e.CreatePtrAdd(memory, offset);
 }
 
 SharedTile::SharedTile(Emitter &e, const LinearLayout &layout, const BitMap &placement,
-                       llvm::Type *element, int start, bool isLoad)
+                       llvm::Type *element, Value *start, gpu::Side side)
     : e(e), layout(layout), placement(placement), element(element),
       elementBytes(memoryBits(element) / 8), start(start),
-      access(gpu::planSharedAccess(layout, placement, elementBytes, isLoad)),
-      members{access.vector} {
+      access(gpu::planSharedAccess(layout, placement, elementBytes, side)), members{access.vector} {
   llvm::SmallVector<Index> images = access.addresses.mapped(placement).threads;
   for (Index &image : images)
     image *= elementBytes;
   threadBits = gpu::unionOf(images);
   threadOffset = e.mapThread(images);
 }
+
+SharedTile::SharedTile(Emitter &e, mlir::Value tile, llvm::Type *element, mlir::Value buffer,
+                       gpu::Side side)
+    : SharedTile(e, e.layoutOf(tile),
+                 gpu::placementOf(llvm::cast<ttg::MemDescType>(buffer.getType())), element,
+                 e.of(buffer).front(), side) {}
 
 void SharedTile::store(const Registers &tile, Index round) {
   Value *firstCopy = e.holdsFirstCopy(layout);
@@ -38,7 +45,10 @@ void SharedTile::store(const Registers &tile, Index round) {
     for (Index member = 0; member < size(); ++member)
       vector.push_back(tile[layout.registerOf(head | members(member))]);
     auto [address, offset] = locate(head);
-    e.store({"st.shared", "", address, offset, firstCopy}, vector);
+    if (access.kind == SharedAccess::Kind::Plain)
+      e.store({"st.shared", "", address, offset, firstCopy}, vector);
+    else
+      storeMatrices(e.CreatePtrAdd(address, e.getInt32(offset)), vector);
   }
 }
 
@@ -64,18 +74,29 @@ llvm::SmallVector<Index> SharedTile::heads(Index round) const {
 std::pair<Value *, int> SharedTile::locate(Index head) {
   Index offset = placement(head) * elementBytes;
   Value *&address = addresses[offset & threadBits];
+  auto *fixedStart = llvm::dyn_cast<llvm::ConstantInt>(start);
   if (!address)
     address = sharedAddress(e, e.CreateXor(threadOffset, offset & threadBits));
-  return {address, start + (offset & ~threadBits)};
+  if (!fixedStart)
+    return {e.CreatePtrAdd(address, start), offset & ~threadBits};
+  return {address, fixedStart->getZExtValue() + (offset & ~threadBits)};
+}
+
+std::string SharedTile::matrixInstruction(const char *opcode) const {
+  return format("{0}.sync.aligned.m8n8.x{1}{2}.b16", opcode, memoryBits(element) * size() / 32,
+                access.kind == SharedAccess::Kind::TransposedMatrix ? ".trans" : "");
+}
+
+void SharedTile::storeMatrices(Value *address, const Registers &elements) {
+  Registers operands = e.pack(elements, 32);
+  operands.insert(operands.begin(), address);
+  e.nvvm(matrixInstruction("stmatrix"), operands, {address->getType()});
 }
 
 Registers SharedTile::loadWords(Value *address) {
-  int bits = memoryBits(element) * size();
   if (access.kind != SharedAccess::Kind::Plain)
-    return e.membersOf(
-        e.nvvm(format("ldmatrix.sync.aligned.m8n8.x{0}{1}.b16", bits / 32,
-                      access.kind == SharedAccess::Kind::TransposedMatrix ? ".trans" : ""),
-               {address}, {address->getType()}));
+    return e.membersOf(e.nvvm(matrixInstruction("ldmatrix"), {address}, {address->getType()}));
+  int bits = memoryBits(element) * size();
   int wordBits = wordBitsFor(element, size());
   llvm::Type *type = e.getIntNTy(wordBits);
   if (bits > wordBits)

@@ -12,16 +12,22 @@ llvm::Value *sharedAddress(Emitter &e, llvm::Value *offset);
 class SharedTile {
 public:
   SharedTile(Emitter &e, const LinearLayout &layout, const BitMap &placement, llvm::Type *element,
-             int start, bool isLoad);
+             llvm::Value *start, gpu::Side side);
+  /// For a tile in the layout of `tile`, in a buffer of TTGIR.
+  SharedTile(Emitter &e, mlir::Value tile, llvm::Type *element, mlir::Value buffer, gpu::Side side);
 
   /// These move the registers whose indices have the value `round` in the bits that have no place.
   void store(const Registers &tile, Index round = 0);
   void load(Registers &tile, Index round = 0);
 
+  /// Where the register with this index lies: an address and a constant to add.
+  std::pair<llvm::Value *, int> locate(Index head);
+
 private:
   Index size() const { return 1U << members.images.size(); }
   llvm::SmallVector<Index> heads(Index round) const;
-  std::pair<llvm::Value *, int> locate(Index head);
+  void storeMatrices(llvm::Value *address, const Registers &elements);
+  std::string matrixInstruction(const char *opcode) const;
   Registers loadWords(llvm::Value *address);
 
   Emitter &e;
@@ -29,7 +35,7 @@ private:
   BitMap placement;
   llvm::Type *element;
   int elementBytes;
-  int start;
+  llvm::Value *start;
   gpu::SharedAccess access;
   BitMap members;
   Index threadBits = 0;

@@ -19,12 +19,13 @@ struct LayoutAliases : mlir::OpAsmDialectInterface {
   using OpAsmDialectInterface::OpAsmDialectInterface;
 
   AliasResult getAlias(mlir::Attribute attribute, llvm::raw_ostream &out) const override {
-    llvm::StringRef alias = llvm::TypeSwitch<mlir::Attribute, llvm::StringRef>(attribute)
-                                .Case([](BlockedAttr) { return "blocked"; })
-                                .Case([](NvidiaMmaAttr) { return "mma"; })
-                                .Case([](LinearAttr) { return "linear"; })
-                                .Case([](SharedLinearAttr) { return "shared"; })
-                                .Default(llvm::StringRef());
+    llvm::StringRef alias =
+        llvm::TypeSwitch<mlir::Attribute, llvm::StringRef>(attribute)
+            .Case([](BlockedAttr) { return "blocked"; })
+            .Case([](NvidiaMmaAttr) { return "mma"; })
+            .Case([](LinearAttr) { return "linear"; })
+            .Case<SharedLinearAttr, NvmmaSharedAttr>([](auto) { return "shared"; })
+            .Default(llvm::StringRef());
     out << alias;
     return alias.empty() ? AliasResult::NoAlias : AliasResult::FinalAlias;
   }
@@ -33,10 +34,13 @@ struct LayoutAliases : mlir::OpAsmDialectInterface {
 } // namespace
 
 void TtgDialect::initialize() {
-  addAttributes<BlockedAttr, NvidiaMmaAttr, DotOperandAttr, SliceAttr, LinearAttr,
-                SharedLinearAttr>();
+  addAttributes<BlockedAttr, NvidiaMmaAttr, DotOperandAttr, SliceAttr, LinearAttr, SharedLinearAttr,
+                NvmmaSharedAttr>();
   addTypes<MemDescType>();
-  addOperations<ConvertLayoutOp, LocalAllocOp, LocalLoadOp>();
+  addOperations<
+#define GET_OP_LIST
+#include "compiler/dialects/ttg/Ttg.op.defs.inc" // NOLINT(readability-duplicate-include)
+      >();
   addInterfaces<LayoutAliases>();
 }
 

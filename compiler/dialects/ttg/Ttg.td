@@ -1,7 +1,7 @@
 // TTGIR: TTIR in which every tile has a layout, with the ops that move tiles between threads.
 //
-// The compiler reasons about layouts as linear maps (gpu/LinearLayout.h). The attributes here are
-// their spellings, which are those that Triton's users know.
+// The compiler reasons about layouts as linear maps (gpu/layout/LinearLayout.h). The attributes
+// here are their spellings, which are those that Triton's users know.
 
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/OpBase.td"
@@ -31,7 +31,7 @@ def Ttg_BlockedAttr : Ttg_Attr<"Blocked", "blocked"> {
 }
 
 def Ttg_NvidiaMmaAttr : Ttg_Attr<"NvidiaMma", "nvidia_mma"> {
-  let summary = "The accumulator of a tensor core instruction; version 2 is mma.sync";
+  let summary = "The accumulator of a tensor core instruction; version 2 is mma.sync, 3 wgmma";
   let parameters = (ins "int":$versionMajor, Ttg_Sizes:$warpsPerCTA, Ttg_Sizes:$instrShape);
   let assemblyFormat = [{
     `<` `{` `versionMajor` `=` $versionMajor `,` `warpsPerCTA` `=` ` ` `[` $warpsPerCTA `]` `,`
@@ -66,9 +66,15 @@ def Ttg_SharedLinearAttr : Ttg_Attr<"SharedLinear", "shared_linear"> {
   let assemblyFormat = "`<` `{` struct(params) `}` `>`";
 }
 
+def Ttg_NvmmaSharedAttr : Ttg_Attr<"NvmmaShared", "nvmma_shared"> {
+  let summary = "A matrix in shared memory as wgmma reads it (gpu/layout/MatrixPlacement.h)";
+  let parameters = (ins "int":$swizzlingByteWidth, "bool":$transposed, "int":$elementBitWidth);
+  let assemblyFormat = "`<` `{` struct(params) `}` `>`";
+}
+
 def Ttg_MemDescType : TypeDef<Ttg_Dialect, "MemDesc"> {
   let mnemonic = "memdesc";
-  let summary = "A tile in shared memory";
+  let summary = "A tile in shared memory, or a ring of them along a first axis";
   let parameters = (ins ArrayRefParameter<"int64_t">:$shape, "::mlir::Type":$elementType,
                         "::mlir::Attribute":$encoding);
   let hasCustomAssemblyFormat = 1;
@@ -83,5 +89,52 @@ class Ttg_MoveOp<string mnemonic, Type from, Type to> : Op<Ttg_Dialect, mnemonic
 }
 
 def Ttg_ConvertLayoutOp : Ttg_MoveOp<"convert_layout", AnyRankedTensor, AnyRankedTensor>;
-def Ttg_LocalAllocOp : Ttg_MoveOp<"local_alloc", AnyRankedTensor, Ttg_MemDescType>;
 def Ttg_LocalLoadOp : Ttg_MoveOp<"local_load", Ttg_MemDescType, AnyRankedTensor>;
+def Ttg_MemDescTransOp : Ttg_MoveOp<"memdesc_trans", Ttg_MemDescType, Ttg_MemDescType>;
+
+def Ttg_LocalAllocOp : Op<Ttg_Dialect, "local_alloc", [Pure]> {
+  let summary = "Puts a tile into shared memory. Without one, makes room for a ring of them";
+  let arguments = (ins Optional<AnyRankedTensor>:$src);
+  let results = (outs Ttg_MemDescType:$result);
+  let assemblyFormat = "($src^)? attr-dict `:` functional-type(operands, results)";
+}
+
+//===-- Pipelines ---------------------------------------------------------------------------===//
+
+def Ttg_LocalDeallocOp : Op<Ttg_Dialect, "local_dealloc"> {
+  let summary = "Ends the life of a ring";
+  let arguments = (ins Ttg_MemDescType:$ring);
+  let assemblyFormat = "$ring attr-dict `:` qualified(type($ring))";
+}
+
+def Ttg_MemDescIndexOp : Op<Ttg_Dialect, "memdesc_index", [Pure]> {
+  let summary = "One buffer of a ring";
+  let arguments = (ins Ttg_MemDescType:$ring, I32:$slot);
+  let results = (outs Ttg_MemDescType:$result);
+  let assemblyFormat = [{
+    $ring `[` $slot `]` attr-dict `:` qualified(type($ring)) `->` qualified(type($result))
+  }];
+}
+
+def Ttg_AsyncCopyOp : Op<Ttg_Dialect, "async_copy_global_to_local", [OptionalTypesMatchWith<
+    "mask has the shape of ptr", "ptr", "mask", "::tilescope::tt::maskTypeOf($_self)">]> {
+  let summary = "Starts to load a tile into a buffer, `contiguity` elements at a time";
+  let description = [{ Elements are zero where `mask` is false. Nothing is done unless `pred`. }];
+  let arguments = (ins AnyRankedTensor:$ptr, Ttg_MemDescType:$buffer, I1:$pred,
+                       Optional<AnyRankedTensor>:$mask, I32Attr:$contiguity);
+  let assemblyFormat = [{
+    $ptr `,` $buffer (`mask` $mask^)? `if` $pred attr-dict
+    `:` type($ptr) `->` qualified(type($buffer))
+  }];
+}
+
+def Ttg_AsyncCommitOp : Op<Ttg_Dialect, "async_commit_group"> {
+  let summary = "Makes a group of the copies that this thread has started";
+  let assemblyFormat = "attr-dict";
+}
+
+def Ttg_AsyncWaitOp : Op<Ttg_Dialect, "async_wait"> {
+  let summary = "Waits for all but the last `num` groups of this thread";
+  let arguments = (ins I32Attr:$num);
+  let assemblyFormat = "attr-dict";
+}

@@ -1,25 +1,34 @@
 #include "compiler/gpu/analysis/Dots.h"
 
 #include "compiler/dialects/Shapes.h"
-#include "compiler/dialects/ttg/Ttg.h"
+#include "compiler/dialects/ttng/Ttng.h"
 #include "compiler/gpu/analysis/GlobalAccess.h"
+#include "compiler/gpu/analysis/ShapeOps.h"
 #include "compiler/gpu/analysis/ValueFlow.h"
 #include "compiler/gpu/layout/MmaLayout.h"
+
+#include "mlir/IR/Matchers.h"
 
 namespace tilescope::gpu {
 namespace {
 
-DotLayouts forTensorCores(tt::DotOp dot, int numWarps, bool chained) {
+DotLayouts forTensorCores(tt::DotOp dot, const Target &target, bool chained) {
   Shape shape = shapeOf(dot.getType());
-  llvm::SmallVector<int> warps = spreadMmaWarps(shape, numWarps, chained);
+  int perRegister = 4 / tt::elementBytes(dot.getA().getType());
+  MmaWarps warps = spreadMmaWarps(shape, target.numWarps, chained);
   llvm::SmallVector<int> instruction(shape.size() - 2, 1);
   instruction.append({mmaRows, mmaColumns});
-  auto mma = ttg::NvidiaMmaAttr::get(dot.getContext(), 2, warps, instruction);
-
   DotLayouts layouts;
+  if (auto groups = spreadWarpGroups(shape, target.numWarps); groups && target.hasWarpGroups()) {
+    warps = *groups;
+    instruction = {mmaRows, warps.groupColumns, 8 * perRegister};
+    layouts.onWarpGroups = true;
+  }
+  auto mma = ttg::NvidiaMmaAttr::get(dot.getContext(), layouts.onWarpGroups ? 3 : 2, warps.counts,
+                                     instruction);
+
   layouts.operands[2] = mmaResultLayout(shape, warps);
   layouts.spellings.push_back(mma);
-  int perRegister = 4 / tt::elementBytes(dot.getA().getType());
   for (int operand : {0, 1}) {
     layouts.operands[operand] =
         mmaOperandLayout(shapeOf(dot->getOperand(operand).getType()), warps, operand, perRegister);
@@ -29,19 +38,48 @@ DotLayouts forTensorCores(tt::DotOp dot, int numWarps, bool chained) {
   return layouts;
 }
 
-/// Each thread gets a block of results that is nearly square, with the whole rows of A and columns
-/// of B that it needs.
-DotLayouts forThreads(tt::DotOp dot, int numWarps) {
+/// Whether `operand` comes from memory in which its elements are neighbours along `axis`.
+bool liesAlong(mlir::Value operand, int axis, const StrideAnalysis &strides) {
+  Index bit = indexAlong(shapeOf(operand.getType()), axis, 1);
+  for (mlir::Operation *op = operand.getDefiningOp(); op && bit && op->getNumOperands() > 0;
+       op = op->getOperand(0).getDefiningOp()) {
+    if (auto load = llvm::dyn_cast<tt::LoadOp>(op))
+      return strides.of(load.getPtr()).step(bit).value == tt::elementBytes(load.getType());
+    if (std::optional<BitMap> source = sourceMapOf(op))
+      bit = (*source)(bit);
+    else if (!op->hasTrait<mlir::OpTrait::Elementwise>())
+      break;
+  }
+  return false;
+}
+
+/// Each thread gets a set of results that is nearly square, with the whole rows of A and columns of
+/// B that it needs. Neighbouring lanes read neighbouring vectors, or neighbouring rows of memory.
+DotLayouts forThreads(tt::DotOp dot, int numWarps, const StrideAnalysis &strides) {
   Shape shape = shapeOf(dot.getType());
   int columnAxis = static_cast<int>(shape.size()) - 1;
   int bits = indexBits(shape);
   int spare = std::max(bits - laneBits - log2Of(numWarps), 0);
   int rowBits = std::min(log2Of(shape[columnAxis - 1]), spare / 2);
-  int columnBits = std::min(log2Of(shape[columnAxis]), spare - rowBits);
-  Index block = indexAlong(shape, columnAxis - 1, lowBits(rowBits)) | lowBits(columnBits);
+  std::array registerBits{rowBits, std::min(log2Of(shape[columnAxis]), spare - rowBits)};
+  std::array<llvm::SmallVector<Index>, 2> spread;
+  for (int operand : {0, 1}) {
+    int axis = columnAxis - 1 + operand;
+    int vectorBits =
+        liesAlong(dot->getOperand(operand), axis, strides)
+            ? std::min(registerBits[operand], log2Of(16 / tt::elementBytes(dot.getType())))
+            : 0;
+    spread[operand].assign(llvm::ArrayRef<Index>(bitsOf(axisMask(shape, axis)))
+                               .drop_front(vectorBits)
+                               .drop_back(registerBits[operand] - vectorBits));
+  }
+  llvm::SmallVector<Index> order(llvm::ArrayRef(spread[1]).take_front(3));
+  order.append(spread[0]);
+  Index matrix = axisMask(shape, columnAxis) | axisMask(shape, columnAxis - 1);
+  order.append(bitsOf((unionOf(spread[1]) & ~unionOf(order)) | (lowBits(bits) & ~matrix)));
 
   DotLayouts layouts;
-  layouts.operands[2] = LinearLayout::spreading(bits, numWarps, bitsOf(lowBits(bits) & ~block));
+  layouts.operands[2] = LinearLayout::spreading(bits, numWarps, order);
   for (int operand : {0, 1}) {
     Shape operandShape = shapeOf(dot->getOperand(operand).getType());
     int depthAxis = columnAxis - operand;
@@ -55,6 +93,20 @@ DotLayouts forThreads(tt::DotOp dot, int numWarps) {
 
 } // namespace
 
+bool isDot(mlir::Operation *op) { return llvm::isa<tt::DotOp, ttng::WarpGroupDotOp>(op); }
+
+bool isZero(mlir::Value value) {
+  return mlir::matchPattern(value, mlir::m_Zero()) ||
+         mlir::matchPattern(value, mlir::m_PosZeroFloat());
+}
+
+mlir::Operation *writerOf(mlir::Value tile) {
+  mlir::Operation *op = tile.getDefiningOp();
+  bool renames =
+      op && (sourceMapOf(op) || llvm::isa<tt::BitcastOp>(op)) && !llvm::isa<tt::JoinOp>(op);
+  return renames ? writerOf(op->getOperand(0)) : op;
+}
+
 bool usesTensorCores(tt::DotOp dot) {
   mlir::Type element = mlir::getElementTypeOrSelf(dot.getA());
   int bytes = tt::elementBytes(element);
@@ -65,7 +117,8 @@ bool usesTensorCores(tt::DotOp dot) {
   return element.isInteger() ? bytes == 1 : bytes <= 2;
 }
 
-llvm::MapVector<mlir::Operation *, DotLayouts> chooseDotLayouts(tt::FuncOp kernel, int numWarps) {
+llvm::MapVector<mlir::Operation *, DotLayouts>
+chooseDotLayouts(tt::FuncOp kernel, const Target &target, const StrideAnalysis &strides) {
   llvm::SmallPtrSet<mlir::Operation *, 8> chained;
   kernel.walk([&](tt::DotOp dot) {
     walkSources(dot.getA(), [&](mlir::Value value) {
@@ -77,8 +130,8 @@ llvm::MapVector<mlir::Operation *, DotLayouts> chooseDotLayouts(tt::FuncOp kerne
   });
   llvm::MapVector<mlir::Operation *, DotLayouts> layouts;
   kernel.walk([&](tt::DotOp dot) {
-    layouts[dot] = usesTensorCores(dot) ? forTensorCores(dot, numWarps, chained.contains(dot))
-                                        : forThreads(dot, numWarps);
+    layouts[dot] = usesTensorCores(dot) ? forTensorCores(dot, target, chained.contains(dot))
+                                        : forThreads(dot, target.numWarps, strides);
   });
   return layouts;
 }

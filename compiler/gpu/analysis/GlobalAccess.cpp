@@ -1,5 +1,8 @@
 #include "compiler/gpu/analysis/GlobalAccess.h"
 
+#include "compiler/dialects/Shapes.h"
+#include "compiler/dialects/ttg/Ttg.h"
+
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace tilescope::gpu {
@@ -12,21 +15,36 @@ constexpr int lineBytes = 128;
 } // namespace
 
 bool isGlobalAccess(mlir::Operation *op) {
-  return llvm::isa<tt::LoadOp, tt::StoreOp, tt::AtomicRmwOp, tt::AtomicCasOp>(op);
+  return isLoad(op) || llvm::isa<tt::StoreOp, tt::AtomicRmwOp, tt::AtomicCasOp>(op);
 }
+
+bool isLoad(mlir::Operation *op) { return llvm::isa<tt::LoadOp, ttg::AsyncCopyOp>(op); }
 
 mlir::Value maskOf(mlir::Operation *access) {
   return llvm::TypeSwitch<mlir::Operation *, mlir::Value>(access)
-      .Case<tt::LoadOp, tt::StoreOp, tt::AtomicRmwOp>([](auto op) { return op.getMask(); })
+      .Case<tt::LoadOp, tt::StoreOp, tt::AtomicRmwOp, ttg::AsyncCopyOp>(
+          [](auto op) { return op.getMask(); })
       .Default(mlir::Value());
 }
 
 GlobalAccess::GlobalAccess(mlir::Operation *op, const StrideAnalysis &analysis)
-    : pointer(analysis.of(pointerOf(op))), isLoad(llvm::isa<tt::LoadOp>(op)),
+    : pointer(analysis.of(pointerOf(op))), loads(llvm::isa<tt::LoadOp>(op)),
       elementBytes(tt::elementBytes(tt::pointeeTypeOf(pointerOf(op).getType()))),
       maxBytes(llvm::isa<tt::LoadOp, tt::StoreOp>(op) ? vectorBytes : elementBytes),
       maskConstant(maskOf(op) ? analysis.of(maskOf(op)).constantBits() : ~Index(0)),
-      repeated(isLoad ? analysis.of(op->getResult(0)).constantBits() & pointer.constantBits() : 0) {
+      repeated(loads ? analysis.of(op->getResult(0)).constantBits() & pointer.constantBits() : 0) {
+  Shape shape = shapeOf(pointerOf(op).getType());
+  for (int axis : llvm::seq<int>(shape.size()))
+    if (shape[axis] > 1 && pointer.step(indexAlong(shape, axis, 1)).value == elementBytes)
+      contiguousAxis = axisMask(shape, axis);
+}
+
+// An index such as `column % n` is contiguous for all but a few elements, though that is not
+// proved.
+std::optional<int64_t> GlobalAccess::likelyStep(Index bit) const {
+  std::optional<int64_t> step = pointer.step(bit).value;
+  return !step && (bit & contiguousAxis) ? int64_t(gatherBits(bit, contiguousAxis)) * elementBytes
+                                         : step;
 }
 
 llvm::SmallVector<Index> GlobalAccess::vectorBits(Index registers) const {
@@ -53,7 +71,7 @@ LinearLayout GlobalAccess::coalescedLayout(int numWarps) const {
 
   auto distance = [&](Index bit) {
     constexpr int64_t far = std::numeric_limits<int64_t>::max();
-    std::optional<int64_t> step = pointer.step(bit).value;
+    std::optional<int64_t> step = likelyStep(bit);
     return !step ? far - 1 : *step == 0 ? far : std::abs(*step);
   };
   llvm::SmallVector<Index> order = bitsOf(lowBits(bits) & ~unionOf(vector));
@@ -64,15 +82,15 @@ LinearLayout GlobalAccess::coalescedLayout(int numWarps) const {
 int64_t GlobalAccess::cost(const LinearLayout &layout) const {
   auto blocksTouched = [&](int bytes) {
     return int64_t(1) << llvm::count_if(layout.lanes(), [&](Index bit) {
-             return bit && std::abs(pointer.step(bit).value.value_or(bytes)) >= bytes;
+             return bit && std::abs(likelyStep(bit).value_or(bytes)) >= bytes;
            });
   };
   Index registers = layout.registerMask() & ~repeated;
   int64_t instructions = int64_t(1) << (std::popcount(registers) - vectorBits(registers).size());
   // L1 serves a load one line at a time and keeps the sectors. Writes go on to L2, by sector.
   int64_t sectors = blocksTouched(sectorBytes);
-  int64_t each = 1 + blocksTouched(lineBytes) + (isLoad ? sectors / 4 : sectors);
-  int warps = isLoad ? layout.numWarps() : 1 << std::popcount(unionOf(layout.warps()));
+  int64_t each = 1 + blocksTouched(lineBytes) + (loads ? sectors / 4 : sectors);
+  int warps = loads ? layout.numWarps() : 1 << std::popcount(unionOf(layout.warps()));
   return warps * instructions * each;
 }
 

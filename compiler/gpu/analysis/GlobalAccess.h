@@ -8,6 +8,8 @@
 namespace tilescope::gpu {
 
 bool isGlobalAccess(mlir::Operation *op);
+/// Into registers, or into shared memory.
+bool isLoad(mlir::Operation *op);
 /// The pointer is the first operand of each.
 inline mlir::Value pointerOf(mlir::Operation *access) { return access->getOperand(0); }
 /// Null if there is none.
@@ -28,12 +30,16 @@ public:
   int64_t cost(const LinearLayout &layout) const;
 
 private:
+  std::optional<int64_t> likelyStep(Index bit) const;
+
   const Strides &pointer;
-  bool isLoad;
+  bool loads;
   int elementBytes;
   int maxBytes;
   Index maskConstant;
   Index repeated;
+  /// The bits of the axis along which neighbours are neighbours in memory.
+  Index contiguousAxis = 0;
 };
 
 /// On the scale of `GlobalAccess::cost`.

@@ -1,5 +1,6 @@
 #include "compiler/gpu/analysis/Strides.h"
 
+#include "compiler/dialects/ttng/Ttng.h"
 #include "compiler/gpu/analysis/StrideRules.h"
 
 namespace tilescope::gpu {
@@ -75,7 +76,7 @@ void StrideAnalysis::visit(mlir::Operation *op) {
         visit(block);
         flow(block.getTerminator()->getOperands(), op->getResults());
       }
-  } else if (op->getNumRegions() > 0 || llvm::isa<tt::InlineAsmOp>(op)) {
+  } else if (op->getNumRegions() > 0 || llvm::isa<tt::InlineAsmOp, ttng::WarpGroupDotWaitOp>(op)) {
     for (mlir::Region &region : op->getRegions()) {
       for (mlir::Value argument : region.getArguments())
         facts[argument] = unknownStrides(argument.getType());

@@ -1,5 +1,6 @@
 #include "compiler/gpu/layout/Encodings.h"
 
+#include "compiler/gpu/layout/MatrixPlacement.h"
 #include "compiler/gpu/layout/MmaLayout.h"
 
 namespace tilescope::gpu {
@@ -37,6 +38,11 @@ LinearLayout blockedLayout(Shape shape, ttg::BlockedAttr blocked) {
   return layout;
 }
 
+MmaWarps warpsOf(ttg::NvidiaMmaAttr mma) {
+  return {llvm::to_vector(mma.getWarpsPerCTA()),
+          mma.getVersionMajor() == 3 ? mma.getInstrShape()[1] : 0};
+}
+
 /// Nothing if `encoding` is for tiles of another rank.
 std::optional<LinearLayout> decode(Shape shape, mlir::Attribute encoding) {
   if (auto blocked = llvm::dyn_cast<ttg::BlockedAttr>(encoding)) {
@@ -44,11 +50,10 @@ std::optional<LinearLayout> decode(Shape shape, mlir::Attribute encoding) {
       return blockedLayout(shape, blocked);
   } else if (auto mma = llvm::dyn_cast<ttg::NvidiaMmaAttr>(encoding)) {
     if (mma.getWarpsPerCTA().size() == shape.size())
-      return mmaResultLayout(shape, mma.getWarpsPerCTA());
+      return mmaResultLayout(shape, warpsOf(mma));
   } else if (auto operand = llvm::dyn_cast<ttg::DotOperandAttr>(encoding)) {
-    llvm::ArrayRef<int> warps =
-        llvm::cast<ttg::NvidiaMmaAttr>(operand.getParent()).getWarpsPerCTA();
-    if (warps.size() == shape.size())
+    MmaWarps warps = warpsOf(llvm::cast<ttg::NvidiaMmaAttr>(operand.getParent()));
+    if (warps.counts.size() == shape.size())
       return mmaOperandLayout(shape, warps, operand.getOpIdx(), operand.getKWidth());
   } else if (auto slice = llvm::dyn_cast<ttg::SliceAttr>(encoding)) {
     return decode(withUnitAxis(shape, slice.getDim()), slice.getParent());
@@ -125,6 +130,8 @@ ttg::MemDescType sharedType(mlir::RankedTensorType tile, const BitMap &placement
 }
 
 BitMap placementOf(ttg::MemDescType type) {
+  if (auto matrix = llvm::dyn_cast<ttg::NvmmaSharedAttr>(type.getEncoding()))
+    return matrixPlacement(type.getShape(), matrix);
   auto shared = llvm::cast<ttg::SharedLinearAttr>(type.getEncoding());
   llvm::SmallVector<Index> indices = readBases(type.getShape(), shared.getOffset());
   // Each offset bit brings one new index bit, with perhaps an earlier one XORed onto it.
@@ -135,6 +142,17 @@ BitMap placementOf(ttg::MemDescType type) {
     seen |= index;
   }
   return placement;
+}
+
+ttg::MemDescType transposedView(ttg::MemDescType matrix) {
+  Shape shape = matrix.getShape();
+  auto tile = mlir::RankedTensorType::get({shape[1], shape[0]}, matrix.getElementType());
+  if (auto encoding = llvm::dyn_cast<ttg::NvmmaSharedAttr>(matrix.getEncoding()))
+    return matrixType(tile, !encoding.getTransposed());
+  BitMap before = placementOf(matrix), placement = BitMap::transposing(shape, {1, 0});
+  for (Index &image : placement.images)
+    image = before(image);
+  return sharedType(tile, placement);
 }
 
 mlir::Attribute Speller::reuse(Shape shape, const LinearLayout &layout) {

@@ -13,6 +13,9 @@ LinearLayout layoutOf(mlir::Type type, int numWarps);
 BitMap placementOf(ttg::MemDescType type);
 ttg::MemDescType sharedType(mlir::RankedTensorType tile, const BitMap &placement);
 
+/// The same memory, seen as the transposed matrix.
+ttg::MemDescType transposedView(ttg::MemDescType matrix);
+
 /// Finds the most familiar spelling of each layout, and always the same one for the same layout.
 class Speller {
 public:

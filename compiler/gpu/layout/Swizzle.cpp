@@ -54,9 +54,9 @@ Index placedRegisters(const LinearLayout &layout, const BitMap &placement) {
 
 /// ldmatrix reads 8 rows of 16 bytes, and gives each lane 4 bytes: lanes 0 to 3 share a row. With
 /// `.trans`, each lane gets two 16-bit elements of a column instead. Up to four matrices are read
-/// at once, and each lane gives the address of one row.
-std::optional<SharedAccess> planMatrixLoad(const LinearLayout &layout, Index registers,
-                                           llvm::ArrayRef<Index> row, int elementBytes) {
+/// at once, and each lane gives the address of one row. stmatrix does the reverse.
+std::optional<SharedAccess> planMatrices(const LinearLayout &layout, Index registers,
+                                         llvm::ArrayRef<Index> row, int elementBytes) {
   if (elementBytes > wordBytes || int(row.size()) != bitsFor(vectorBytes, elementBytes))
     return std::nullopt;
   llvm::ArrayRef<Index> lanes = layout.lanes();
@@ -84,9 +84,9 @@ std::optional<SharedAccess> planMatrixLoad(const LinearLayout &layout, Index reg
 }
 
 SharedAccess planAccess(const LinearLayout &layout, Index registers,
-                        llvm::ArrayRef<Index> contiguous, int elementBytes, bool isLoad) {
-  if (isLoad)
-    if (auto matrix = planMatrixLoad(layout, registers, contiguous, elementBytes))
+                        llvm::ArrayRef<Index> contiguous, int elementBytes, Side side) {
+  if (side == Side::Load || (side == Side::MatrixStore && !layout.copyMask()))
+    if (auto matrix = planMatrices(layout, registers, contiguous, elementBytes))
       return *matrix;
   auto isRegister = [&](Index bit) { return bit & registers; };
   return {SharedAccess::Kind::Plain, Bits(contiguous.take_while(isRegister)), layout};
@@ -100,15 +100,15 @@ llvm::ArrayRef<Index> phaseLanes(const SharedAccess &access, int elementBytes) {
 }
 
 BitMap place(const LinearLayout &writer, const LinearLayout &reader, Bits order, Index placed,
-             int elementBytes) {
+             int elementBytes, Side writing) {
   Index vector = unionOf(order);
-  auto phaseBits = [&](const LinearLayout &layout, bool isLoad) {
+  auto phaseBits = [&](const LinearLayout &layout, Side side) {
     SharedAccess access =
-        planAccess(layout, layout.registerMask() & placed, order, elementBytes, isLoad);
+        planAccess(layout, layout.registerMask() & placed, order, elementBytes, side);
     return unionOf(phaseLanes(access, elementBytes)) & ~vector;
   };
-  Index writes = phaseBits(writer, false);
-  Index reads = phaseBits(reader, true);
+  Index writes = phaseBits(writer, writing);
+  Index reads = phaseBits(reader, Side::Load);
   Bits writeOnly = bitsOf(writes & ~reads);
   Bits readOnly = bitsOf(reads & ~writes);
   size_t bankEnd = bitsFor(bankRowBytes, elementBytes);
@@ -140,14 +140,14 @@ int countInstructions(const LinearLayout &layout, const SharedAccess &access) {
 } // namespace
 
 SharedAccess planSharedAccess(const LinearLayout &layout, const BitMap &placement, int elementBytes,
-                              bool isLoad) {
+                              Side side) {
   return planAccess(layout, placedRegisters(layout, placement),
-                    contiguousBits(placement, elementBytes), elementBytes, isLoad);
+                    contiguousBits(placement, elementBytes), elementBytes, side);
 }
 
 int countWavefronts(const LinearLayout &layout, const BitMap &placement, int elementBytes,
-                    bool isLoad) {
-  SharedAccess access = planSharedAccess(layout, placement, elementBytes, isLoad);
+                    Side side) {
+  SharedAccess access = planSharedAccess(layout, placement, elementBytes, side);
   llvm::ArrayRef<Index> lanes = phaseLanes(access, elementBytes);
   // By linearity every bank that is used has as many words to serve as the first has.
   BitMap laneToIndex{Bits(lanes)};
@@ -161,8 +161,14 @@ int countWavefronts(const LinearLayout &layout, const BitMap &placement, int ele
   return countInstructions(layout, access) * phases * static_cast<int>(wordsInFirstBank.size());
 }
 
+int sharedAccessCost(const LinearLayout &layout, const BitMap &placement, int elementBytes,
+                     Side side) {
+  return countWavefronts(layout, placement, elementBytes, side) +
+         countInstructions(layout, planSharedAccess(layout, placement, elementBytes, side));
+}
+
 BitMap choosePlacement(const LinearLayout &writer, const LinearLayout &reader, int elementBytes,
-                       Index rounds) {
+                       Side writes, Index rounds) {
   Index placed = lowBits(writer.bits) & ~rounds;
   Index writerRegisters = writer.registerMask() & placed;
   Index readerRegisters = reader.registerMask() & placed;
@@ -175,25 +181,29 @@ BitMap choosePlacement(const LinearLayout &writer, const LinearLayout &reader, i
 
   // ldmatrix comes first and so wins a tie, since it leaves the elements of a vector in order.
   llvm::SmallVector<Bits> vectors;
-  Bits matrixRow = packedBits(reader, readerRegisters, elementBytes);
-  matrixRow.append(reader.threads.begin(), reader.threads.begin() + 2);
-  for (const Bits &row : {matrixRow, Bits(reader.lanes().drop_front(2))})
-    if (!llvm::is_contained(row, 0) && planMatrixLoad(reader, readerRegisters, row, elementBytes))
-      vectors.push_back(row);
+  auto addMatrixRows = [&](const LinearLayout &layout, Index registers) {
+    Bits matrixRow = packedBits(layout, registers, elementBytes);
+    matrixRow.append(layout.threads.begin(), layout.threads.begin() + 2);
+    for (const Bits &row : {matrixRow, Bits(layout.lanes().drop_front(2))})
+      if (!llvm::is_contained(row, 0) && planMatrices(layout, registers, row, elementBytes))
+        vectors.push_back(row);
+  };
+  addMatrixRows(reader, readerRegisters);
   Bits common = pick(writerRegisters & readerRegisters, {}, vectorBits);
   vectors.append({common, extended(common, writerRegisters, vectorBits),
                   extended(common, readerRegisters, vectorBits)});
+
+  if (writes == Side::MatrixStore)
+    addMatrixRows(writer, writerRegisters);
 
   BitMap best;
   int bestCost = std::numeric_limits<int>::max();
   for (const Bits &vector : vectors) {
     BitMap placement =
-        place(writer, reader, extended(vector, placed, wordBits), placed, elementBytes);
-    auto costOf = [&](const LinearLayout &layout, bool isLoad) {
-      return countWavefronts(layout, placement, elementBytes, isLoad) +
-             countInstructions(layout, planSharedAccess(layout, placement, elementBytes, isLoad));
-    };
-    if (int cost = costOf(writer, false) + costOf(reader, true); cost < bestCost) {
+        place(writer, reader, extended(vector, placed, wordBits), placed, elementBytes, writes);
+    int cost = sharedAccessCost(writer, placement, elementBytes, writes) +
+               sharedAccessCost(reader, placement, elementBytes, Side::Load);
+    if (cost < bestCost) {
       best = placement;
       bestCost = cost;
     }

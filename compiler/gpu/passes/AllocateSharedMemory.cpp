@@ -5,6 +5,7 @@
 #include "compiler/dialects/ttg/Ttg.h"
 #include "compiler/gpu/Passes.h"
 #include "compiler/gpu/analysis/SharedUse.h"
+#include "compiler/gpu/layout/MatrixPlacement.h"
 #include "compiler/support/Diagnostic.h"
 #include "compiler/support/Format.h"
 
@@ -12,7 +13,6 @@ namespace tilescope::gpu {
 namespace {
 
 constexpr int smallBytes = 512;
-constexpr int unsharedBudget = 4096;
 
 struct Buffer {
   mlir::Operation *op;
@@ -31,14 +31,11 @@ llvm::SmallVector<Buffer> findBuffers(tt::FuncOp kernel, int numWarps) {
   llvm::SmallVector<Buffer> buffers;
   int unshared = 0;
   kernel.walk([&](mlir::Operation *op) {
-    Buffer buffer{op, sharedBytesOf(op, numWarps), positions[op], positions[op]};
+    Buffer buffer{op, sharedBytesOf(op, numWarps), positions[op], positions[lastUserOf(op)]};
     if (buffer.bytes == 0)
       return;
-    if (llvm::isa<ttg::LocalAllocOp>(op))
-      for (mlir::Operation *user : op->getUsers())
-        buffer.lastUse =
-            std::max(buffer.lastUse, positions[op->getBlock()->findAncestorOpInBlock(*user)]);
-    if (buffer.bytes <= smallBytes && (unshared += buffer.bytes) <= unsharedBudget) {
+
+    if (buffer.bytes <= smallBytes && (unshared += buffer.bytes) <= unsharedBytes) {
       buffer.firstUse = 0;
       buffer.lastUse = positions.size();
     }
@@ -53,8 +50,9 @@ int lowestFreeOffset(const Buffer &buffer, llvm::ArrayRef<Buffer> placed) {
     if (other.firstUse <= buffer.lastUse && buffer.firstUse <= other.lastUse)
       taken.emplace_back(other.offset, other.offset + other.bytes);
   llvm::sort(taken);
-  // Swizzles count on rows of banks starting where their buffer starts.
-  int alignment = std::clamp<int>(std::bit_ceil(static_cast<unsigned>(buffer.bytes)), 16, 128);
+  // Swizzles count on rows of banks, or whole atoms, starting where their buffer starts.
+  int alignment = std::clamp<int>(std::bit_ceil(static_cast<unsigned>(buffer.bytes)), 16,
+                                  llvm::isa<ttg::LocalAllocOp>(buffer.op) ? swizzleAtomBytes : 128);
   int offset = 0;
   for (auto [begin, end] : taken)
     if (begin < offset + buffer.bytes)

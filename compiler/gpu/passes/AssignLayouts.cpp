@@ -3,11 +3,13 @@
 
 #include "compiler/dialects/Locations.h"
 #include "compiler/dialects/Shapes.h"
+#include "compiler/dialects/ttng/Ttng.h"
 #include "compiler/gpu/Passes.h"
 #include "compiler/gpu/analysis/GlobalAccess.h"
 #include "compiler/gpu/analysis/ShapeOps.h"
 #include "compiler/gpu/analysis/ValueFlow.h"
 #include "compiler/gpu/layout/Encodings.h"
+#include "compiler/gpu/layout/MatrixPlacement.h"
 #include "compiler/gpu/layout/Swizzle.h"
 #include "compiler/gpu/passes/LayoutPlan.h"
 #include "compiler/support/Diagnostic.h"
@@ -22,14 +24,31 @@ using mlir::Value;
 /// Code is unrolled over a thread's elements, so far more than fit in registers would only make the
 /// compiler seem to hang.
 constexpr int maxElementsPerThread = 4096;
-/// A dot operand that a loop does not change stays in registers if it takes no more bytes of each
-/// thread than this. A larger one is read from shared memory again in each pass.
+/// An mma.sync operand that a loop does not change stays in registers if it takes no more bytes of
+/// each thread than this. A larger one is read from shared memory again in each pass.
 constexpr int maxResidentBytes = 256;
+
+/// ptxas 12.8 and 13.0 reuse the registers of a wgmma's A within a loop that still needs them. So
+/// an A that a loop does not change, and that LLVM could move out of it, stays in shared memory.
+bool isNewInEachPass(Value tile, Operation *dot) {
+  auto loop = dot->getParentOfType<mlir::LoopLikeOpInterface>();
+  bool isNew = !loop;
+  if (loop && writerOf(tile))
+    walkSources(tile, [&](Value value) {
+      if (loop.isDefinedOutsideOfLoop(value) || !isTile(value.getType()))
+        return false;
+      Operation *source = value.getDefiningOp();
+      isNew |= !source || isDot(source) || isLoad(source);
+      return !isNew;
+    });
+  return isNew;
+}
 
 class Rewriter {
 public:
-  Rewriter(tt::FuncOp kernel, int numWarps)
-      : plan(planLayouts(kernel, numWarps)), speller(kernel.getContext()), numWarps(numWarps) {
+  Rewriter(tt::FuncOp kernel, const Target &target)
+      : plan(planLayouts(kernel, target)), speller(kernel.getContext()), numWarps(target.numWarps),
+        stores(storesOf(target)) {
     for (auto &[dot, layouts] : plan.dots)
       for (mlir::Attribute spelling : layouts.spellings)
         speller.prefer(spelling);
@@ -46,6 +65,8 @@ public:
       else
         rewrite(op);
     }
+    for (tt::DotOp dot : replaced)
+      moveToWarpGroups(dot);
     for (Operation *op : llvm::reverse(originals))
       op->erase();
   }
@@ -141,30 +162,95 @@ private:
     setLayout(dot.getResult(), layouts.operands[2]);
     // Both operands are written to shared memory before either is read, so one barrier serves both.
     std::array<Value, 2> staged;
-    for (int operand : {0, 1})
-      staged[operand] = stage(dot->getOperand(operand), layouts.operands[operand], dot);
+    for (int operand : {0, 1}) {
+      Value tile = dot->getOperand(operand);
+      const LinearLayout &layout = layouts.operands[operand];
+      bool isAtHand = plan.free.contains(tile) || current(tile) == layout;
+      if (layouts.onWarpGroups && (operand == 1 || !isAtHand || !isNewInEachPass(tile, dot)))
+        staged[operand] = stageMatrix(tile, operand, dot);
+      else if (!isAtHand)
+        staged[operand] = stage(tile, layout, dot);
+    }
     for (int operand : {0, 1}) {
       Value tile = dot->getOperand(operand);
       const LinearLayout &layout = layouts.operands[operand];
       if (!staged[operand]) {
         require(dot->getOpOperand(operand), layout);
-        continue;
+      } else if (layouts.onWarpGroups) {
+        dot->setOperand(operand, staged[operand]);
+      } else {
+        bool resident =
+            layout.registerCount() * tt::elementBytes(tile.getType()) <= maxResidentBytes;
+        mlir::ImplicitLocOpBuilder builder(dot.getLoc(), resident ? placeFor(tile, dot) : dot);
+        dot->setOperand(operand,
+                        ttg::LocalLoadOp::create(builder, typeFor(tile, layout), staged[operand]));
       }
-      bool resident = layout.registerCount() * tt::elementBytes(tile.getType()) <= maxResidentBytes;
-      mlir::OpBuilder builder(resident ? placeFor(tile, dot) : dot);
-      dot->setOperand(operand, ttg::LocalLoadOp::create(builder, dot.getLoc(),
-                                                        typeFor(tile, layout), staged[operand]));
     }
+    if (layouts.onWarpGroups)
+      replaced.push_back(dot);
   }
 
-  /// Puts a dot's operand into shared memory, unless it can be had in `layout` without.
+  /// Done last, since the plan knows results by the dots that give them.
+  static void moveToWarpGroups(tt::DotOp dot) {
+    mlir::ImplicitLocOpBuilder builder(dot.getLoc(), dot);
+    auto b = llvm::cast<ttg::MemDescType>(dot->getOperand(1).getType());
+    bool isLimited = tt::hasFp8Elements(b.getElementType()) &&
+                     dot.getMaxNumImpreciseAcc() <= b.getShape().front();
+    dot.replaceAllUsesWith(Value(ttng::WarpGroupDotOp::create(
+        builder, dot.getType(), dot->getOperand(0), dot->getOperand(1), dot->getOperand(2),
+        isLimited ? builder.getI32IntegerAttr(dot.getMaxNumImpreciseAcc()) : nullptr)));
+    dot.erase();
+  }
+
+  /// What `tile` is the transpose of, if that is a matrix that has a layout.
+  Value untransposed(Value tile) const {
+    auto trans = tile.getDefiningOp<tt::TransOp>();
+    bool swaps = trans && trans.getOrder() == llvm::ArrayRef{1, 0} && !plan.free.contains(tile);
+    return swaps ? trans.getSrc() : Value();
+  }
+
+  /// Puts a dot's operand into shared memory, to be loaded in `layout`.
   Value stage(Value tile, const LinearLayout &layout, Operation *dot) {
-    if (plan.free.contains(tile) || current(tile) == layout)
-      return {};
+    if (Value source = untransposed(tile))
+      return transposedBuffer(stage(source, layout.mapped(*sourceMapOf(tile.getDefiningOp())), dot),
+                              dot);
     auto type = llvm::cast<mlir::RankedTensorType>(tile.getType());
-    BitMap placement = choosePlacement(current(tile), layout, tt::elementBytes(type));
-    mlir::OpBuilder builder(placeFor(tile, dot));
-    return ttg::LocalAllocOp::create(builder, dot->getLoc(), sharedType(type, placement), tile);
+    BitMap placement = choosePlacement(current(tile), layout, tt::elementBytes(type), stores);
+    return copyOf<ttg::LocalAllocOp>(tile, sharedType(type, placement), dot);
+  }
+
+  /// Puts an operand into shared memory for wgmma, along the axis that is cheaper to write.
+  Value stageMatrix(Value tile, int operand, Operation *dot) {
+    if (Value source = untransposed(tile))
+      return transposedBuffer(stageMatrix(source, 1 - operand, dot), dot);
+    if (plan.free.contains(tile))
+      tile = provide(tile, defaultLayout(tile.getType(), numWarps), dot);
+    auto cost = [&](ttg::MemDescType type) {
+      return sharedAccessCost(current(tile), placementOf(type), tt::elementBytes(tile.getType()),
+                              tile.getDefiningOp<tt::LoadOp>() ? Side::Store : stores);
+    };
+    ttg::MemDescType along = matrixType(tile.getType(), operand == 1);
+    ttg::MemDescType across = matrixType(tile.getType(), operand == 0);
+    bool goesAcross = suitsWarpGroups(across, operand) && cost(across) < cost(along);
+    return copyOf<ttg::LocalAllocOp>(tile, goesAcross ? across : along, dot);
+  }
+
+  Value transposedBuffer(Value buffer, Operation *dot) {
+    return copyOf<ttg::MemDescTransOp>(
+        buffer, transposedView(llvm::cast<ttg::MemDescType>(buffer.getType())), dot);
+  }
+
+  /// `value` as `type`, by an op of that kind which other users may share.
+  template <typename Op>
+  Value copyOf(Value value, mlir::Type type, Operation *user) {
+    Operation *place = placeFor(value, user);
+    // Users come in program order, so an earlier copy in an enclosing block dominates.
+    llvm::SmallVector<Value, 1> &made = copies[{value, type}];
+    for (Value copy : made)
+      if (copy.getParentBlock()->findAncestorOpInBlock(*place))
+        return copy;
+    mlir::OpBuilder builder(place);
+    return made.emplace_back(Op::create(builder, user->getLoc(), type, value));
   }
 
   /// Before `user`, or before the outermost loop around it that does not compute `tile`.
@@ -182,16 +268,7 @@ private:
     mlir::RankedTensorType type = typeFor(tile, layout);
     if (plan.free.contains(tile))
       return recompute(llvm::cast<mlir::OpResult>(tile), layout, type);
-    if (tile.getType() == type)
-      return tile;
-    Operation *place = placeFor(tile, user);
-    // Users come in program order, so an earlier conversion in an enclosing block dominates.
-    llvm::SmallVector<Value, 1> &made = copies[{tile, type}];
-    for (Value copy : made)
-      if (copy.getParentBlock()->findAncestorOpInBlock(*place))
-        return copy;
-    mlir::OpBuilder builder(place);
-    return made.emplace_back(ttg::ConvertLayoutOp::create(builder, user->getLoc(), type, tile));
+    return tile.getType() == type ? tile : copyOf<ttg::ConvertLayoutOp>(tile, type, user);
   }
 
   Value recompute(mlir::OpResult tile, const LinearLayout &layout, mlir::Type type) {
@@ -208,13 +285,16 @@ private:
   LayoutPlan plan;
   Speller speller;
   int numWarps;
+  Side stores;
+  /// Dots that a wgmma has replaced.
+  llvm::SmallVector<tt::DotOp> replaced;
   llvm::DenseMap<std::pair<Value, mlir::Type>, llvm::SmallVector<Value, 1>> copies;
 };
 
 } // namespace
 
 void assignLayouts(tt::FuncOp kernel, const Target &target) {
-  Rewriter(kernel, target.numWarps).run(kernel);
+  Rewriter(kernel, target).run(kernel);
 }
 
 } // namespace tilescope::gpu

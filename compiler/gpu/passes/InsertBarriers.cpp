@@ -3,8 +3,11 @@
 //
 // Global memory is covered too. A program's statements run in order as far as its author can tell,
 // but the thread that loads an element need not be the one that stored it.
+//
+// A pipeline has its own barriers for its rings, which count here only at their start and end.
 
 #include "compiler/dialects/Shapes.h"
+#include "compiler/dialects/ttng/Ttng.h"
 #include "compiler/gpu/Passes.h"
 #include "compiler/gpu/analysis/GlobalAccess.h"
 #include "compiler/gpu/analysis/SharedUse.h"
@@ -31,9 +34,14 @@ tt::Order orderOf(Operation *op) {
 bool commute(Operation *a, Operation *b) {
   auto first = llvm::dyn_cast<tt::AtomicRmwOp>(a), second = llvm::dyn_cast<tt::AtomicRmwOp>(b);
   if (!first || !second)
-    return llvm::isa<tt::LoadOp>(a) && llvm::isa<tt::LoadOp>(b);
+    return isLoad(a) && isLoad(b);
   return first.use_empty() && second.use_empty() && first.getAtomicRmwOp() != tt::Rmw::Exch &&
          first.getAtomicRmwOp() == second.getAtomicRmwOp();
+}
+
+bool readsBuffers(Operation *op) {
+  return llvm::isa<ttg::LocalLoadOp, ttg::LocalDeallocOp, ttng::WarpGroupDotOp,
+                   ttng::WarpGroupDotWaitOp>(op);
 }
 
 class BarrierInserter {
@@ -43,11 +51,15 @@ public:
       if (isGlobalAccess(op))
         arrays[op] = parametersBehind(pointerOf(op));
       if (int bytes = sharedBytesOf(op, numWarps))
-        ranges[op] = {sharedOffsetOf(op), sharedOffsetOf(op) + bytes};
-      if (auto load = llvm::dyn_cast<ttg::LocalLoadOp>(op)) {
-        Range range = ranges.at(load.getSrc().getDefiningOp());
-        ranges[op] = range;
-      }
+        ranges[op] = {{sharedOffsetOf(op), sharedOffsetOf(op) + bytes}};
+      if (!readsBuffers(op))
+        return;
+      for (mlir::Value operand : op->getOperands())
+        if (llvm::isa<ttg::MemDescType>(operand.getType()) &&
+            (allocOf(operand).getSrc() || llvm::isa<ttg::LocalDeallocOp>(op))) {
+          Range range = ranges.at(allocOf(operand)).front();
+          ranges[op].push_back(range);
+        }
     });
   }
 
@@ -105,7 +117,7 @@ private:
       pending.clear();
     }
     // An exchange has a barrier of its own, between its writes and its reads.
-    if (ranges.contains(op) && !llvm::isa<ttg::LocalAllocOp, ttg::LocalLoadOp>(op))
+    if (ranges.contains(op) && !llvm::isa<ttg::LocalAllocOp>(op) && !readsBuffers(op))
       pending.clear();
     pending.insert(op);
   }
@@ -114,9 +126,13 @@ private:
     auto first = ranges.find(earlier), second = ranges.find(later);
     if (first == ranges.end() || second == ranges.end())
       return false;
-    bool bothRead = !llvm::isa<ttg::LocalAllocOp>(earlier) && llvm::isa<ttg::LocalLoadOp>(later);
-    return !bothRead && first->second.begin < second->second.end &&
-           second->second.begin < first->second.end;
+    bool isRing = llvm::isa<ttg::LocalAllocOp>(earlier) && earlier->getNumOperands() == 0;
+    if (readsBuffers(later) && (!llvm::isa<ttg::LocalAllocOp>(earlier) || isRing))
+      return false;
+    return llvm::any_of(first->second, [&](const Range &a) {
+      return llvm::any_of(second->second,
+                          [&](const Range &b) { return a.begin < b.end && b.begin < a.end; });
+    });
   }
 
   bool conflictInGlobal(Operation *earlier, Operation *later) const {
@@ -147,7 +163,7 @@ private:
   int numWarps;
   /// The parameters that each access to global memory may reach.
   llvm::DenseMap<Operation *, llvm::SmallVector<int>> arrays;
-  llvm::DenseMap<Operation *, Range> ranges;
+  llvm::DenseMap<Operation *, llvm::SmallVector<Range, 2>> ranges;
 };
 
 } // namespace

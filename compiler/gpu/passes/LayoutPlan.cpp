@@ -34,8 +34,8 @@ llvm::SmallVector<Value> tilesOf(Operation *op) {
 
 class Planner {
 public:
-  Planner(tt::FuncOp kernel, int numWarps) : strides(kernel), numWarps(numWarps) {
-    plan.dots = chooseDotLayouts(kernel, numWarps);
+  Planner(tt::FuncOp kernel, const Target &target) : strides(kernel), numWarps(target.numWarps) {
+    plan.dots = chooseDotLayouts(kernel, target, strides);
     kernel.walk<mlir::WalkOrder::PreOrder>([&](Operation *op) { connect(op); });
   }
 
@@ -277,7 +277,9 @@ private:
 
 } // namespace
 
-LayoutPlan planLayouts(tt::FuncOp kernel, int numWarps) { return Planner(kernel, numWarps).run(); }
+LayoutPlan planLayouts(tt::FuncOp kernel, const Target &target) {
+  return Planner(kernel, target).run();
+}
 
 LinearLayout defaultLayout(mlir::Type tile, int numWarps) {
   int bits = indexBits(shapeOf(tile));

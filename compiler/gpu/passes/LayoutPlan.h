@@ -21,7 +21,7 @@ struct LayoutPlan {
   llvm::MapVector<mlir::Operation *, DotLayouts> dots;
 };
 
-LayoutPlan planLayouts(tt::FuncOp kernel, int numWarps);
+LayoutPlan planLayouts(tt::FuncOp kernel, const Target &target);
 
 /// Lanes and then warps take neighbouring elements.
 LinearLayout defaultLayout(mlir::Type tile, int numWarps);
