@@ -1,28 +1,30 @@
-#include "compiler/diagnosis/Rules.h"
+#include "compiler/diagnosis/Diagnosis.h"
+
+#include "compiler/diagnosis/Review.h"
 
 namespace tilescope::diagnosis {
 
-std::vector<Diagnostic> diagnose(const Subject &subject) {
-  Findings findings;
-  for (auto rule : {findGuessedArguments, findAvoidableUpcasts, findImplicitUpcasts})
-    rule(subject, findings);
+void diagnose(const Subject &subject, std::vector<Diagnostic> &findings) {
+  auto refusal = std::ranges::find(findings, rules::refused, &Diagnostic::rule);
+  Review review(subject, refusal == findings.end() ? nullptr : &*refusal);
+  for (const Rule *rule : catalogue())
+    review.apply(*rule);
 
-  // An unrolled loop, or a helper that is called twice, repeats its findings. The first rule to
-  // speak of a conversion is the most specific.
-  std::map<std::tuple<Span, std::optional<DType>, std::optional<DType>>, Diagnostic> byPlace;
-  for (const Diagnostic &finding : findings)
-    byPlace.try_emplace({finding.span, finding.from, finding.to}, finding);
-  auto ordered = llvm::make_second_range(byPlace);
-  return {ordered.begin(), ordered.end()};
-}
-
-std::vector<std::string> ruleNames() {
-  return {rules::avoidableUpcast, rules::implicitUpcast, rules::guessedArguments};
+  // A helper that is called twice repeats its findings.
+  using Key = std::tuple<Span, std::string, std::optional<DType>, std::optional<DType>>;
+  std::map<Key, Diagnostic *> byPlace;
+  for (Diagnostic &finding : review.findings) {
+    Diagnostic *&kept = byPlace[{finding.span, finding.rule, finding.from, finding.to}];
+    if (!kept || finding.severity < kept->severity)
+      kept = &finding;
+  }
+  for (Diagnostic *finding : llvm::make_second_range(byPlace))
+    findings.push_back(std::move(*finding));
 }
 
 Mark markOf(const Diagnostic &finding) {
-  bool isUpcast = finding.rule == rules::avoidableUpcast || finding.rule == rules::implicitUpcast;
-  return isUpcast ? Mark::Upcast : Mark::None;
+  const Rule *rule = findRule(finding.rule);
+  return rule && finding.from ? rule->mark : Mark::None;
 }
 
 } // namespace tilescope::diagnosis

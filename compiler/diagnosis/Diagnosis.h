@@ -1,32 +1,25 @@
 #pragma once
 
-// Findings: what is worth saying about a kernel besides its errors. Each rule has a file here.
+// Findings: what is worth saying about a kernel, and why Triton refuses one. Each rule has a file
+// in rules/ or refusals/, and Catalogue.h lists them.
 
 #include "compiler/frontend/Frontend.h"
 #include "compiler/support/StageText.h"
-
-namespace tilescope::rules {
-inline constexpr const char *avoidableUpcast = "avoidable-upcast";
-inline constexpr const char *implicitUpcast = "implicit-upcast";
-inline constexpr const char *guessedArguments = "guessed-arguments";
-} // namespace tilescope::rules
 
 namespace tilescope::diagnosis {
 
 /// One kernel under one launch.
 struct Subject {
-  const SourceFile &source;
+  const frontend::SourceModule &module;
   const frontend::KernelInfo &kernel;
   const Launch &launch;
-  /// Its typed IR; null if it has errors.
-  mlir::Operation *typed;
+  const frontend::TypingOptions &options;
+  const frontend::TypedKernel &typed;
 };
 
-/// Applies every rule. The findings are in source order.
-std::vector<Diagnostic> diagnose(const Subject &subject);
-
-/// Of all the rules that `diagnose` applies.
-std::vector<std::string> ruleNames();
+/// Applies every rule, and adds the findings in source order. A refusal among `findings` gets the
+/// steps that led to it and its fixes.
+void diagnose(const Subject &subject, std::vector<Diagnostic> &findings);
 
 /// How editors highlight the place of a finding.
 Mark markOf(const Diagnostic &finding);

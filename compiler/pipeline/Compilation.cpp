@@ -56,9 +56,12 @@ void Compilation::diagnose() {
   // A kernel that does not parse has no use for guesses.
   if (std::ranges::find(diagnostics, rules::syntax, &Diagnostic::rule) != diagnostics.end())
     return;
-  llvm::append_range(diagnostics,
-                     diagnosis::diagnose({subject.module->file(), *subject.kernel, launch(),
-                                          typedKernel.module ? kernelOp() : nullptr}));
+  diagnosis::diagnose({*subject.module,
+                       *subject.kernel,
+                       launch(),
+                       {.arch = choices.arch, .rules = choices.rules},
+                       typedKernel},
+                      diagnostics);
 }
 
 void Compilation::applyPolicy() {

@@ -41,9 +41,9 @@ TEST_F(Check, ShowsWhichSpellingsWidenUint16) {
 TEST_F(Check, DiagnosticsLookLikeClangs) {
   Outcome outcome = tilec({"check", contrast, "--launch", "clamped"});
   EXPECT_THAT(outcome.err, testing::StartsWith(contrast + ":21:29: warning: 40 counts as i32"));
-  EXPECT_THAT(outcome.err, testing::EndsWith(" [avoidable-upcast]\n"
-                                             "        raised = tl.maximum(level, 40)\n"
-                                             "                            ^~~~~\n"));
+  EXPECT_THAT(outcome.err, testing::HasSubstr(" [avoidable-upcast]\n"
+                                              "        raised = tl.maximum(level, 40)\n"
+                                              "                            ^~~~~\n"));
   EXPECT_EQ(outcome.out, contrast + ": raise_floor (clamped): ok\n");
 }
 

@@ -1,6 +1,6 @@
 #include "compiler/pipeline/review/DtypeSweep.h"
 
-#include "compiler/diagnosis/Diagnosis.h"
+#include "compiler/diagnosis/Catalogue.h"
 #include "compiler/launch/ArgumentSpec.h"
 #include "compiler/launch/Expression.h"
 #include "compiler/support/Format.h"
@@ -71,7 +71,7 @@ DtypeSweep sweepDtypes(const Compilation &compilation, const SweepChoices &choic
     DtypeSweep::Column column{dtype, variant.status(), variant.typed().variables};
     for (Diagnostic finding : variant.findings()) {
       finding.fixes.clear();
-      if (finding.span.valid() && finding.rule != rules::guessedArguments)
+      if (finding.span.valid() && finding.rule != diagnosis::guessedArguments.name)
         column.findings.push_back(std::move(finding));
     }
     sweep.columns.push_back(std::move(column));

@@ -1,6 +1,6 @@
 #include "compiler/pipeline/review/Silencing.h"
 
-#include "compiler/diagnosis/Diagnosis.h"
+#include "compiler/diagnosis/Catalogue.h"
 #include "compiler/support/Format.h"
 
 #include "llvm/Support/Regex.h"
@@ -106,7 +106,9 @@ std::optional<TextEdit> silencingEdit(const Diagnostic &finding, const Span &pla
 }
 
 std::string complaintAboutRule(const std::string &rule) {
-  std::vector<std::string> known = diagnosis::ruleNames();
+  std::vector<std::string> known;
+  for (const diagnosis::Rule *each : diagnosis::catalogue())
+    known.emplace_back(each->name);
   if (llvm::is_contained(known, rule))
     return "";
   auto distance = [&](StringRef name) { return name.edit_distance(rule); };

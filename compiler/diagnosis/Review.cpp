@@ -1,0 +1,152 @@
+#include "compiler/diagnosis/Review.h"
+
+namespace tilescope::diagnosis {
+
+using namespace typed;
+using mlir::Operation;
+using mlir::Value;
+
+Operation *userOf(Value promoted) {
+  llvm::SmallVector<mlir::OpOperand *> uses = usesOf(promoted);
+  return uses.empty() ? nullptr : uses.front()->getOwner();
+}
+
+Value partnerOf(Value promoted) {
+  Operation *user = userOf(promoted);
+  if (llvm::isa_and_present<BinaryOp, CompareOp, SelectOp>(user))
+    for (Value operand : user->getOperands().take_back(2))
+      if (unmoved(operand) != unmoved(promoted))
+        return unmoved(operand);
+  return nullptr;
+}
+
+Review::Review(const Subject &subject, Diagnostic *refusal)
+    : subject(subject), code(subject.module, subject.typed), refusal(refusal) {
+  if (!subject.typed.module)
+    return;
+  kernel = llvm::cast<KernelOp>(subject.typed.module.get().getBody()->front());
+  ranges.emplace(kernel, subject.launch, subject.typed.scalarValues);
+  kernel.getBody()->walk<mlir::WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
+  hasGuesses = llvm::any_of(subject.launch.arguments, [](const Argument &argument) {
+    return argument.origin == ArgumentOrigin::Guess;
+  });
+}
+
+void Review::apply(const Rule &rule) {
+  if (!kernel && !rule.needsNoIr)
+    return;
+  current = &rule;
+  rule.check(*this);
+  if (!cause)
+    return;
+  refusal->why = cause->why;
+  refusal->fixes = cause->fixes;
+  refusal = cause = nullptr;
+}
+
+bool Review::follows(std::string_view rule) const { return rule == "weak-literal"; }
+
+Review::Identity Review::identityOf(Operation *op) {
+  return {op->getLoc(), op->getName(), op->getNumResults() ? op->getResult(0).getType() : nullptr};
+}
+
+void Review::cover(Operation *op) { reported.insert(identityOf(op)); }
+
+bool Review::isReported(Operation *op) const { return reported.contains(identityOf(op)); }
+
+Report Review::report(Severity severity, const Span &span, std::string message) {
+  findings.push_back({severity, std::string(current->name), span, std::move(message)});
+  return {*this, findings.back()};
+}
+
+Report Review::report(Severity severity, Operation *op, const Span &span, std::string message) {
+  cover(op);
+  Report made = report(severity, span, std::move(message));
+  Origin origin = originOf(op->getLoc());
+  for (size_t call = 1; call < origin.sources.size(); ++call)
+    made.note(origin.sources[call], "called from here");
+  return made;
+}
+
+Report Review::report(Severity severity, Operation *op, std::string message) {
+  return report(severity, op, spanOf(op), std::move(message));
+}
+
+Report Review::reportCause(const Span &span, std::string message) {
+  const Span &error = refusal->span;
+  bool isElsewhere = span.file != error.file || span.begin.line != error.begin.line;
+  Report made = report(warningIf(isElsewhere), span, std::move(message));
+  cause = &findings.back();
+  return made;
+}
+
+const Node *Review::startOf(Value carried) const {
+  Origin loop = originOf(carried.getLoc());
+  return code.valueOf(code.targetBefore(loop.name, loop.span()));
+}
+
+std::string Review::describe(Value value) const {
+  for (;; value = value.getDefiningOp()->getOperand(0)) {
+    Origin origin = originOf(value.getLoc());
+    auto parameter = llvm::dyn_cast<mlir::BlockArgument>(value);
+    if (parameter && parameter.getOwner()->getParentOp() == kernel)
+      return nameOfParameter(parameter).str();
+    if (!origin.name.empty())
+      return origin.name;
+    if (!movesElements(value.getDefiningOp()))
+      return code.quote(origin.span());
+  }
+}
+
+const Narrowing &Review::narrowing() {
+  if (!narrowed)
+    narrowed.emplace(kernel);
+  return *narrowed;
+}
+
+bool Review::feedsAddress(Value value) {
+  if (!addressParts) {
+    addressParts.emplace();
+    Values pending;
+    for (Operation *op : ops)
+      if (llvm::isa<AddPtrOp, GatherOp>(op))
+        pending.push_back(op->getOperand(1));
+    while (!pending.empty()) {
+      Value part = pending.pop_back_val();
+      if (addressParts->insert(part).second &&
+          !llvm::isa_and_present<LoadOp, CompareOp>(part.getDefiningOp()))
+        pending.append(inputsOf(part));
+    }
+  }
+  return addressParts->contains(value);
+}
+
+bool Review::namesItsDtype(CastOp cast) const {
+  const Node *call = nodeOf(cast);
+  const Node *dtype = calleeOf(call) == "to" || calleeOf(call) == "cast"
+                          ? code.argumentOf(call, 1, "dtype")
+                          : code.argumentOf(call, SIZE_MAX, "dtype");
+  const auto *member = nodeAs<syntax::Attribute>(dtype);
+  return member && member->attr == languageName(dtypeOf(cast));
+}
+
+bool Review::restsOnGuess(Value value) const {
+  auto isGuessed = [&](mlir::BlockArgument parameter) {
+    const Argument *argument = argumentOf(subject.launch, parameter);
+    return !argument || argument->origin == ArgumentOrigin::Guess;
+  };
+  if (!hasGuesses)
+    return false;
+  return bool(findInput(value, [&](Value each) {
+    if (!isNumber(each))
+      return isGuessed(baseOf(each)) ? Step::Found : Step::Stop;
+    Operation *op = each.getDefiningOp();
+    if (llvm::isa_and_present<LoadOp, AtomicOp>(op))
+      return isGuessed(baseOf(op->getOperand(0))) ? Step::Found : Step::Stop;
+    if (auto cast = llvm::dyn_cast_if_present<CastOp>(op); cast && !isImplicit(cast))
+      return !isNumber(cast.getInput()) || namesItsDtype(cast) ? Step::Stop : Step::Found;
+    return llvm::isa_and_present<CompareOp, BitcastOp>(op) ? Step::Stop : Step::Follow;
+  }));
+}
+
+} // namespace tilescope::diagnosis

@@ -1,0 +1,132 @@
+#pragma once
+
+// What a rule works with: the kernel, the analyses that rules share, and a way to report.
+
+#include "compiler/diagnosis/Catalogue.h"
+#include "compiler/diagnosis/Diagnosis.h"
+#include "compiler/diagnosis/Narrow.h"
+#include "compiler/diagnosis/analysis/Flow.h"
+#include "compiler/diagnosis/source/Rewrite.h"
+#include "compiler/dialects/Locations.h"
+#include "compiler/support/Format.h"
+
+#include <deque>
+
+namespace tilescope::diagnosis {
+
+inline Span spanOf(mlir::Operation *op) { return originOf(op->getLoc()).span(); }
+inline Span spanOf(mlir::Value value) { return originOf(value.getLoc()).span(); }
+
+inline Severity warningIf(bool isSure) { return isSure ? Severity::Warning : Severity::Note; }
+
+/// Whether a fix is expected to leave every result as it is. Checking the fix decides.
+enum class Results { Change, Stay };
+
+/// Fills in a finding.
+class Report {
+public:
+  Report(const Review &review, Diagnostic &finding) : review(review), finding(finding) {}
+
+  Report &converts(DType from, DType to);
+  Report &converts(typed::CastOp cast) { return converts(dtypeOf(cast.getInput()), dtypeOf(cast)); }
+  Report &note(const Span &span, std::string message);
+
+  // The steps of the chain of causes, from the first to the last.
+
+  Report &because(const Span &span, std::string message);
+  /// Where the value got its dtype.
+  Report &becauseOfType(mlir::Value value);
+  /// The language's rule of that name, which applies at `span`.
+  Report &byRule(const Span &span, std::string_view name);
+  /// The other operand, the rule and the result of an implicit cast.
+  Report &becauseOfCast(typed::CastOp cast);
+
+  /// The best fix comes first. A spoilt rewrite is left out.
+  Report &offer(std::string title, const Rewrite &rewrite, Results results = Results::Change);
+
+private:
+  const Review &review;
+  Diagnostic &finding;
+};
+
+class Review {
+public:
+  /// `refusal` is Triton's error, if it refuses the kernel.
+  Review(const Subject &subject, Diagnostic *refusal);
+
+  void apply(const Rule &rule);
+
+  /// Visits the ops of one kind that no rule has reported. Unrolling repeats an op, and its copies
+  /// count as reported with it.
+  template <typename Op = mlir::Operation *, typename Visit>
+  void forEach(const Visit &visit) {
+    for (mlir::Operation *op : ops) {
+      if constexpr (std::is_pointer_v<Op>) {
+        if (!isReported(op))
+          visit(op);
+      } else if (auto each = llvm::dyn_cast<Op>(op); each && !isReported(op)) {
+        visit(each);
+      }
+    }
+  }
+
+  /// A finding at an op, with the calls that led there.
+  Report report(Severity severity, mlir::Operation *op, std::string message);
+  /// The same, placed elsewhere.
+  Report report(Severity severity, mlir::Operation *op, const Span &span, std::string message);
+  Report report(Severity severity, const Span &span, std::string message);
+  /// The cause of the refusal: a note if it is on the error's line, and else a warning.
+  Report reportCause(const Span &span, std::string message);
+  /// Keeps later rules quiet about an op that a finding has covered.
+  void cover(mlir::Operation *op);
+  bool isReported(mlir::Operation *op) const;
+
+  Rewrite rewrite() const { return Rewrite(code); }
+  const Node *nodeOf(mlir::Operation *op) const { return code.nodeAt(spanOf(op)); }
+  /// The expression that a loop's carried variable was given before the loop.
+  const Node *startOf(mlir::Value carried) const;
+  /// The value's variable or its text, for a message.
+  std::string describe(mlir::Value value) const;
+  std::string quote(mlir::Operation *op, std::string_view otherwise = "this value") const {
+    return code.quote(spanOf(op), otherwise);
+  }
+
+  Range rangeOf(mlir::Value value) const { return ranges->of(value); }
+  const Narrowing &narrowing();
+  /// Whether the value goes into the address of a load, a store or an atomic.
+  bool feedsAddress(mlir::Value value);
+  /// Whether the value's dtype, or a pointer's, might be another if no argument were guessed.
+  bool restsOnGuess(mlir::Value value) const;
+  /// Whether the source names the dtype of a written cast, and does not take it from a value.
+  bool namesItsDtype(typed::CastOp cast) const;
+  /// Whether the chosen release has the language's rule of that name.
+  bool follows(std::string_view rule) const;
+
+  const Subject &subject;
+  const Code code;
+  /// Null once a rule has given its cause.
+  Diagnostic *refusal;
+  /// Null if the kernel has errors; `ranges` is then empty.
+  typed::KernelOp kernel;
+  std::optional<Ranges> ranges;
+  std::deque<Diagnostic> findings;
+
+private:
+  using Identity = std::tuple<mlir::Location, mlir::OperationName, mlir::Type>;
+  static Identity identityOf(mlir::Operation *op);
+
+  const Rule *current = nullptr;
+  Diagnostic *cause = nullptr;
+  std::vector<mlir::Operation *> ops;
+  llvm::DenseSet<Identity> reported;
+  std::optional<Narrowing> narrowed;
+  std::optional<llvm::DenseSet<mlir::Value>> addressParts;
+  bool hasGuesses = false;
+};
+
+/// The op that an operand was promoted for; null if it has none.
+mlir::Operation *userOf(mlir::Value promoted);
+/// The operand that `promoted` was brought to meet there.
+mlir::Value partnerOf(mlir::Value promoted);
+
+} // namespace tilescope::diagnosis

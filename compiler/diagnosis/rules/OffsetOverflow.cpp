@@ -1,0 +1,139 @@
+#include "compiler/diagnosis/rules/Products.h"
+
+namespace tilescope::diagnosis {
+namespace {
+
+using namespace typed;
+using mlir::Value;
+
+/// The furthest element of the array behind a pointer, if the launch gives its shape.
+std::optional<Real> lastElementOf(const Review &review, Value pointer) {
+  const Argument *argument = argumentOf(review.subject.launch, baseOf(pointer));
+  const auto *array = argument ? std::get_if<ArrayArgument>(&argument->value) : nullptr;
+  if (!array || argument->origin == ArgumentOrigin::Guess)
+    return std::nullopt;
+  Real last = 0;
+  Real dense = 1;
+  for (size_t axis = array->shape.size(); axis-- > 0; dense *= array->shape[axis])
+    last += (array->shape[axis] - 1) * (array->strides.empty() ? dense : array->strides[axis]);
+  return last;
+}
+
+/// A factor within `product` that multiplies an index and has no known value.
+Value unknownStrideIn(const Review &review, BinaryOp product) {
+  Value stride;
+  findInput(product, [&](Value each) {
+    mlir::Operation *op = each.getDefiningOp();
+    for (unsigned side = 0; asBinary(op, {BinaryKind::Mul}) && side < 2; ++side) {
+      Basis factor = review.rangeOf(op->getOperand(side)).basis;
+      Basis index = review.rangeOf(op->getOperand(1 - side)).basis;
+      // A few lanes overflow only with an enormous stride, which a guess is no reason to expect.
+      bool isLarge = index.hasPosition || index.hasData || (index.variables && factor.hasUnknown);
+      if (!factor.variables && (factor.hasUnknown || factor.hasGuess) && isLarge) {
+        stride = op->getOperand(side);
+        return Step::Found;
+      }
+    }
+    return asBinary(op, arithmeticKinds) || llvm::isa_and_present<IfOp>(op) ? Step::Follow
+                                                                            : Step::Stop;
+  });
+  return stride;
+}
+
+/// Whether the index is masked against a size that needs 64 bits.
+bool meetsLongSize(const Review &review, BinaryOp product) {
+  return findUse(product, [&](mlir::OpOperand &use) {
+    if (!llvm::isa<CompareOp>(use.getOwner()))
+      return llvm::isa<CastOp>(use.getOwner()) || asBinary(use.getOwner(), {BinaryKind::Add})
+                 ? Step::Follow
+                 : Step::Stop;
+    Range size = review.rangeOf(use.getOwner()->getOperand(1 - use.getOperandNumber()));
+    return size.high > UINT32_MAX / 2 && !size.basis.variables && !size.basis.hasGuess ? Step::Found
+                                                                                       : Step::Stop;
+  });
+}
+
+/// Rows of tiles make large arrays. One number for each row seldom does.
+bool addressesTiles(AddPtrOp address) {
+  return findUse(address, [](mlir::OpOperand &use) {
+    if (llvm::isa<LoadOp, StoreOp, AtomicOp>(use.getOwner()))
+      return isTile(use.get().getType()) ? Step::Found : Step::Stop;
+    return Step::Follow;
+  });
+}
+
+/// Why the op overflows, or may; empty if there is no reason to think so.
+std::string reasonFor(const Review &review, BinaryOp op, std::optional<Real> last) {
+  Range range = review.ranges->unwrapped(op);
+  if (isSettled(range))
+    return format("reaches {0} in this launch",
+                  spellNumber(range.high > highestOf(dtypeOf(op)) ? range.high : range.low));
+  if (last && range.basis.variables)
+    return format("cannot reach the end of an array of {0} elements", spellNumber(*last + 1));
+  if (Value stride = unknownStrideIn(review, op))
+    return format("wraps once it reaches 2^{0}; the value of {1} is not known",
+                  isSignedInteger(dtypeOf(op)) ? 31 : 32, review.describe(stride));
+  if (range.basis.hasOpenGrid && meetsLongSize(review, op))
+    return "wraps at 2^31, though it is compared with a 64-bit size";
+  return "";
+}
+
+void report(Review &review, llvm::ArrayRef<BinaryOp> ops, const std::string &reason) {
+  BinaryOp first = ops.front();
+  std::string message = format("the offset {0}is computed in {1}, and {2}",
+                               review.quote(first, "").empty() ? "" : review.quote(first) + " ",
+                               nameOf(dtypeOf(first)), reason);
+  Report made = review.report(Severity::Warning, first, message);
+  explainOverflow(review, first, made);
+  Rewrite all = widenAtStart(review, first);
+  std::set<int> lines{spanOf(first.getOperation()).begin.line};
+  for (BinaryOp op : ops.drop_front()) {
+    review.cover(op);
+    all.add(widenAtStart(review, op));
+    constexpr size_t mostLines = 4;
+    if (Span span = spanOf(op.getOperation());
+        lines.size() < mostLines && lines.insert(span.begin.line).second)
+      made.note(span, "this offset too");
+  }
+  made.offer(ops.size() == 1 ? "compute the offset in i64"
+                             : format("compute these {0} offsets in i64", ops.size()),
+             all);
+}
+
+void check(Review &review) {
+  // Without a launch every offset of a kernel is in the same doubt, which is worth saying once.
+  llvm::SetVector<BinaryOp, std::vector<BinaryOp>, std::set<BinaryOp>> doubted;
+  review.forEach<AddPtrOp>([&](AddPtrOp address) {
+    std::vector<BinaryOp> ops = overflowsIn(review, address.getOffset());
+    std::optional<Real> last =
+        ops.empty() ? std::nullopt : lastElementOf(review, address.getPointer());
+    for (BinaryOp op : ops) {
+      if (review.isReported(op) || (last && *last <= highestOf(dtypeOf(op))))
+        continue;
+      std::string reason = reasonFor(review, op, last);
+      Basis basis = review.ranges->unwrapped(op).basis;
+      if (!reason.empty() && (last || basis.hasUnknown || !basis.hasGuess))
+        report(review, op, reason);
+      else if (!reason.empty() && addressesTiles(address))
+        doubted.insert(op);
+    }
+  });
+  if (!doubted.empty())
+    report(review, doubted.getArrayRef(), reasonFor(review, doubted.front(), std::nullopt));
+}
+
+} // namespace
+
+const Rule offsetOverflow{
+    "offset-overflow",
+    Severity::Warning,
+    "An offset is computed in 32 bits, and may not fit.",
+    "The rule uses the launch. It is quiet where the values and the grid keep the offset in range, "
+    "and where the array has fewer than 2^31 elements. It warns where they do not, and where an "
+    "index is multiplied by a stride whose value is not known. A guessed stride counts as not "
+    "known; the offsets of one kernel then share one warning and one fix.",
+    {"x_ptr=*fp16 stride=i32", R"(row = x_ptr + tl.program_id(0) * stride  # <-
+tl.store(row + tl.arange(0, 128), 0.0))"},
+    check};
+
+} // namespace tilescope::diagnosis

@@ -1,0 +1,76 @@
+#include "compiler/diagnosis/Review.h"
+
+namespace tilescope::diagnosis {
+namespace {
+
+using namespace typed;
+using mlir::Value;
+
+bool isNarrowFloat(Value value) {
+  return isNumber(value) && isFloat(dtypeOf(value)) && bitWidth(dtypeOf(value)) < 32;
+}
+
+/// Whether the operand has been through 16 bits, and so has no more than TF32 keeps.
+bool comesFromHalves(Value operand) {
+  return bool(findInput(operand, [](Value each) {
+    return isNarrowFloat(each)            ? Step::Found
+           : each.getDefiningOp<LoadOp>() ? Step::Stop
+                                          : Step::Follow;
+  }));
+}
+
+bool endsInHalves(DotOp dot) {
+  bool isNarrowed = false;
+  bool isKept = findUse(dot, [&](mlir::OpOperand &use) {
+    auto cast = llvm::dyn_cast<CastOp>(use.getOwner());
+    if (cast && isNarrowFloat(cast)) {
+      isNarrowed = true;
+      return Step::Stop;
+    }
+    return llvm::isa<StoreOp, AtomicOp>(use.getOwner()) ? Step::Found : Step::Follow;
+  });
+  return isNarrowed && !isKept;
+}
+
+void check(Review &review) {
+  review.forEach<DotOp>([&](DotOp dot) {
+    if (dtypeOf(dot.getA()) != DType::Fp32 || dot.getPrecision() != DotPrecision::Tf32)
+      return;
+    const Node *call = review.nodeOf(dot);
+    if (review.code.argumentOf(call, 3, "input_precision") ||
+        review.code.argumentOf(call, 4, "allow_tf32"))
+      return;
+    bool isCoarse = comesFromHalves(dot.getA()) || comesFromHalves(dot.getB()) || endsInHalves(dot);
+    bool isGuessed = review.restsOnGuess(dot.getA()) || review.restsOnGuess(dot.getB());
+    review
+        .report(
+            warningIf(!isCoarse && !isGuessed), dot,
+            "tl.dot uses TF32 for fp32 operands by default, which keeps 10 of their 23 mantissa "
+            "bits, or about 3 digits")
+        .becauseOfType(dot.getA())
+        .becauseOfType(dot.getB())
+        .because(spanOf(call),
+                 format("with no input_precision, fp32 goes to the tensor cores of {0} as TF32",
+                        review.subject.options.arch))
+        .offer("multiply in full fp32",
+               review.rewrite().keyword(call, "input_precision", "\"ieee\""));
+  });
+}
+
+} // namespace
+
+const Rule tf32Dot{
+    "tf32-dot",
+    Severity::Warning,
+    "`tl.dot` on fp32 operands uses TF32 unless it is told otherwise.",
+    "Any `input_precision` or `allow_tf32` is taken as a choice: write `input_precision=\"tf32\"` "
+    "to "
+    "keep the speed. It is a note where an operand comes from 16-bit data or the result goes to "
+    "it, "
+    "as TF32 is then no worse than the rest.",
+    {"a_ptr=*fp32 b_ptr=*fp32", R"(cell = tl.arange(0, 32)[:, None] * 32 + tl.arange(0, 32)[None, :]
+product = tl.dot(tl.load(a_ptr + cell), tl.load(b_ptr + cell))  # <-
+tl.store(a_ptr + cell, product))"},
+    check};
+
+} // namespace tilescope::diagnosis

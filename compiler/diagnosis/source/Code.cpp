@@ -1,0 +1,237 @@
+#include "compiler/diagnosis/source/Code.h"
+
+#include "compiler/support/Format.h"
+#include "compiler/syntax/Outline.h"
+#include "compiler/syntax/Parser.h"
+
+#include <charconv>
+
+namespace tilescope::diagnosis {
+
+using namespace syntax;
+
+std::string_view calleeOf(const Node *call) {
+  const Node *callee = nodeAs<Call>(call) ? call->as<Call>().func : nullptr;
+  if (const auto *member = nodeAs<Attribute>(callee))
+    return member->attr;
+  return nodeAs<Name>(callee) ? callee->as<Name>().id : "";
+}
+
+std::optional<BinaryOperator> operatorOf(const Node *node) {
+  if (const auto *operation = nodeAs<BinOp>(node))
+    return operation->op;
+  return nodeAs<AugAssign>(node) ? std::optional(node->as<AugAssign>().op) : std::nullopt;
+}
+
+const Node *assignedBy(const Node *statement) {
+  if (const auto *plain = nodeAs<Assign>(statement))
+    return plain->value;
+  if (const auto *annotated = nodeAs<AnnAssign>(statement))
+    return annotated->value;
+  return nodeAs<AugAssign>(statement);
+}
+
+std::optional<Real> parseNumber(std::string_view text) {
+  auto parse = [&](auto number) {
+    auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    return error == std::errc() && end == text.end() ? std::optional<Real>(number) : std::nullopt;
+  };
+  if (std::optional<Real> whole = text.starts_with('-') ? parse(int64_t()) : parse(uint64_t()))
+    return whole;
+  return parse(0.0);
+}
+
+std::string languageName(DType dtype) {
+  llvm::StringRef name = nameOf(dtype);
+  if (name.consume_front("fp"))
+    return "float" + name.str();
+  if (name.consume_front("bf"))
+    return "bfloat" + name.str();
+  return (name.front() == 'u' ? "uint" : "int") + name.drop_front().str();
+}
+
+const SourceFile *Code::fileOf(const Span &span) const {
+  if (span.file == module.file().path())
+    return &module.file();
+  for (const SourceFile *file : module.importedFiles())
+    if (file->path() == span.file)
+      return file;
+  return nullptr;
+}
+
+Block Code::moduleOf(const Span &span) const {
+  if (span.file == module.file().path())
+    return module.tree().body;
+  auto [entry, isNew] = imported.try_emplace(span.file);
+  if (const SourceFile *file = isNew ? fileOf(span) : nullptr)
+    entry->second = parseModule(*file);
+  return entry->second.body;
+}
+
+Nodes Code::pathTo(const Span &span) const {
+  Nodes path;
+  Block body = span.valid() ? moduleOf(span) : Block();
+  auto top = std::ranges::partition_point(
+      body, [&](const Stmt *statement) { return statement->span.end < span.end; });
+  for (const Node *next = top == body.end() || !(*top)->span.contains(span) ? nullptr : *top;
+       next;) {
+    path.push_back(std::exchange(next, nullptr));
+    forEachChild(*path.back(), [&](std::string_view, const Node &child) {
+      if (child.span.begin <= span.begin && span.end <= child.span.end)
+        next = &child;
+    });
+  }
+  return path;
+}
+
+const Node *Code::nodeAt(const Span &span) const {
+  Nodes path = pathTo(span);
+  return !path.empty() && path.back()->span == span ? path.back() : nullptr;
+}
+
+const Node *Code::parentOf(const Node *node) const {
+  Nodes path = pathTo(spanOf(node));
+  auto *place = llvm::find(path, node);
+  return place == path.end() || place == path.begin() ? nullptr : *(place - 1);
+}
+
+const Node *Code::statementAround(const Span &span) const {
+  Nodes path = pathTo(span);
+  for (const Node *node : llvm::reverse(path))
+    if (node->kind <= Kind::BrokenStmt)
+      return node;
+  return nullptr;
+}
+
+const FunctionDef *Code::functionAround(const Span &span) const {
+  Nodes path = pathTo(span);
+  for (const Node *node : llvm::reverse(path))
+    if (const auto *function = node->getIf<FunctionDef>())
+      return function;
+  return nullptr;
+}
+
+std::string_view Code::textOf(const Span &span) const {
+  const SourceFile *file = fileOf(span);
+  return file ? file->textOf(span) : "";
+}
+
+std::string Code::quote(const Span &span, std::string_view otherwise) const {
+  constexpr size_t longest = 40;
+  std::string_view text = textOf(span);
+  if (text.empty() || text.size() > longest || span.begin.line != span.end.line)
+    return std::string(otherwise);
+  bool isWord = llvm::all_of(text, [](char each) { return llvm::isAlnum(each) || each == '_'; });
+  return isWord || parseNumber(text) ? std::string(text) : format("`{0}`", text);
+}
+
+const frontend::TypedSpan *Code::typeOf(const Node *node) const {
+  if (node)
+    for (const auto *log : {&typed.variables, &typed.expressions})
+      for (const frontend::TypedSpan &entry : llvm::reverse(*log))
+        if (entry.span.begin == node->span.begin && entry.span == node->span)
+          return &entry;
+  return nullptr;
+}
+
+std::optional<DType> Code::dtypeOf(const Node *node) const {
+  const frontend::TypedSpan *type = typeOf(node);
+  return type ? parseDType(type->dtype) : std::nullopt;
+}
+
+bool Code::isConstexpr(const Node *node) const {
+  const frontend::TypedSpan *type = typeOf(node);
+  return type && type->dtype == "constexpr";
+}
+
+std::optional<Real> Code::numberOf(const Node *node) const {
+  return isConstexpr(node) ? parseNumber(typeOf(node)->value) : std::nullopt;
+}
+
+Nodes Code::operandsOf(const Node *node) const {
+  if (const auto *operation = nodeAs<BinOp>(node))
+    return {operation->left, operation->right};
+  if (const auto *update = nodeAs<AugAssign>(node))
+    return {update->target, update->value};
+  if (const auto *operation = nodeAs<UnaryOp>(node))
+    return {operation->operand};
+  if (const auto *comparison = nodeAs<Compare>(node); comparison && comparison->ops.size() == 1)
+    return {comparison->left, comparison->comparators.front()};
+  const auto *call = nodeAs<Call>(node);
+  if (!call || llvm::any_of(call->args, std::mem_fn(&Node::is<Starred>)))
+    return {};
+  Nodes operands;
+  if (const auto *method = call->func->getIf<Attribute>();
+      method && typeOf(method->value) && !isConstexpr(method->value))
+    operands.push_back(method->value);
+  llvm::append_range(operands, call->args);
+  return operands;
+}
+
+const Node *Code::operandOf(const Node *node, size_t index) const {
+  Nodes operands = operandsOf(node);
+  return index < operands.size() ? operands[index] : nullptr;
+}
+
+const Node *Code::argumentOf(const Node *call, size_t index, std::string_view keyword) const {
+  if (!nodeAs<Call>(call))
+    return nullptr;
+  for (const Keyword *each : call->as<Call>().keywords)
+    if (each->name == keyword)
+      return each->value;
+  return operandOf(call, index);
+}
+
+const Node *Code::targetOf(const Node *name) const {
+  return nodeAs<Name>(name) ? targetBefore(name->as<Name>().id, name->span) : nullptr;
+}
+
+const Node *Code::targetBefore(std::string_view name, const Span &place) const {
+  const FunctionDef *function = functionAround(place);
+  if (!function)
+    return nullptr;
+  Position before = statementAround(place)->span.begin;
+  for (const frontend::TypedSpan &entry : llvm::reverse(typed.variables))
+    if (entry.name == name && entry.span.begin < before && function->span.contains(entry.span))
+      return nodeAs<Name>(nodeAt(entry.span));
+  return nullptr;
+}
+
+const Node *Code::valueOf(const Node *target) const {
+  const Node *parent = parentOf(target);
+  const auto *names = nodeAs<Tuple>(parent);
+  if (!names)
+    return assignedBy(parent);
+  const auto *values = nodeAs<Tuple>(assignedBy(parentOf(names)));
+  if (!values || values->elements.size() != names->elements.size())
+    return nullptr;
+  return values->elements[llvm::find(names->elements, target) - names->elements.begin()];
+}
+
+const Parameter *Code::parameterOf(const Node *name) const {
+  const FunctionDef *function = nodeAs<Name>(name) ? functionAround(name->span) : nullptr;
+  if (function && !targetOf(name))
+    for (const Parameter *parameter : function->parameters)
+      if (parameter->name == name->as<Name>().id)
+        return parameter;
+  return nullptr;
+}
+
+std::string Code::language(const Span &span, std::string_view name) const {
+  std::string_view prefix = "tl";
+  for (const Stmt *statement : moduleOf(span)) {
+    const auto *from = statement->getIf<ImportFrom>();
+    const auto *plain = statement->getIf<Import>();
+    for (const Alias *alias : from ? from->names : plain ? plain->names : syntax::Nodes<Alias>()) {
+      if (from ? from->module == "triton" && alias->name == "language"
+               : alias->name == "triton.language") {
+        if (!alias->asName.empty())
+          return format("{0}.{1}", alias->asName, name);
+        prefix = alias->name;
+      }
+    }
+  }
+  return format("{0}.{1}", prefix, name);
+}
+
+} // namespace tilescope::diagnosis

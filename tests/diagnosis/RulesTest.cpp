@@ -1,0 +1,126 @@
+// The kernels of inputs/*.txt. Each starts with a line of settings:
+//
+//   == a=u16 out=u16
+//   c = tl.maximum(a, 7)  # warning avoidable-upcast
+//   same: c = tl.maximum(a, tl.full((), 7, a.dtype))
+//
+// `a`, `b` and `out` with a dtype are tiles of 64 elements at `i`: the first two are loaded, and
+// `c` is stored to the third. Other settings are arguments as `--arg` spells them. Every warning
+// and error must be marked, and a note may be. A marked finding that proposes a fix must have one
+// that passes its check. `fix:` and `same:` give a line of the text after the first such fix, which
+// changes results or leaves them bit-identical; `global:` gives a line of the module.
+
+#include "compiler/support/Files.h"
+#include "compiler/support/Format.h"
+#include "tests/diagnosis/Harness.h"
+
+#include <filesystem>
+#include <gmock/gmock.h>
+
+namespace tilescope::test {
+namespace {
+
+using llvm::StringRef;
+
+struct Case {
+  Source source;
+  std::vector<std::string> fixedLines;
+  bool isIdentical = false;
+};
+
+Case parse(StringRef text) {
+  auto [header, rest] = text.split('\n');
+  Case parsed;
+  std::vector<std::string> parameters;
+  std::string body = "i = tl.arange(0, 64)\n";
+  std::string globals;
+  bool storesResult = false;
+  for (StringRef setting : llvm::split(header, ' ')) {
+    auto [name, value] = setting.split('=');
+    if (name != "a" && name != "b" && name != "out") {
+      parameters.push_back(parsed.source.set(setting));
+      continue;
+    }
+    parameters.push_back(
+        parsed.source.set(format("{0}_ptr{1}{2}", name, value.empty() ? "" : "=*", value)));
+    if (name == "out")
+      storesResult = !rest.contains("out_ptr");
+    else
+      body += format("{0} = tl.load({0}_ptr + i)\n", name);
+  }
+  for (StringRef line : llvm::split(rest.rtrim(), '\n')) {
+    parsed.isIdentical |= line.starts_with("same: ");
+    if (line.consume_front("fix: ") || line.consume_front("same: "))
+      parsed.fixedLines.push_back(line.str());
+    else if (line.consume_front("global: "))
+      globals += line.str() + "\n";
+    else
+      body += line.str() + "\n";
+  }
+  parsed.source.write(parameters, body + (storesResult ? "tl.store(out_ptr + i, c)" : ""), globals);
+  return parsed;
+}
+
+void check(const Case &test) {
+  auto compilation = test.source.compile();
+  std::vector<Diagnostic> findings = checkedFindings(*compilation);
+  SCOPED_TRACE(test.source.text + spell(findings));
+  std::set<std::string> marked;
+  int number = 0;
+  for (StringRef line : llvm::split(test.source.text, '\n')) {
+    ++number;
+    for (StringRef mark : llvm::split(line.split("  # ").second, ", "))
+      if (!mark.empty())
+        marked.insert(format("{0} {1}", number, mark));
+  }
+  std::set<std::string> found;
+  std::optional<Fix> first;
+  for (auto [finding, proposed] : llvm::zip(findings, compilation->findings())) {
+    std::string key =
+        format("{0} {1}", finding.span.begin.line, pipeline::nameOf(finding.severity));
+    if (finding.rule != rules::refused)
+      key += " " + finding.rule;
+    if (finding.severity == Severity::Note && !marked.contains(key))
+      continue;
+    found.insert(key);
+    EXPECT_EQ(finding.fixes.empty(), proposed.fixes.empty())
+        << key << " has a fix that fails:\n"
+        << test.source.with(proposed.fixes.front()).text;
+    EXPECT_FALSE(finding.why.empty()) << key;
+    if (!first && !finding.fixes.empty())
+      first = finding.fixes.front();
+  }
+  EXPECT_EQ(found, marked);
+  if (test.fixedLines.empty())
+    return;
+  ASSERT_TRUE(first);
+  for (const std::string &line : test.fixedLines)
+    EXPECT_THAT(test.source.with(*first).text, testing::HasSubstr(line));
+  EXPECT_EQ(first->isBitIdentical, test.isIdentical);
+}
+
+std::vector<std::string> topics() {
+  std::vector<std::string> names;
+  std::error_code missing;
+  for (const auto &file : std::filesystem::directory_iterator("tests/diagnosis/inputs", missing))
+    names.push_back(file.path().stem());
+  std::ranges::sort(names);
+  return names;
+}
+
+class Rules : public testing::TestWithParam<std::string> {};
+
+TEST_P(Rules, ReportWhatIsMarked) {
+  std::string text = "\n" + readFile("tests/diagnosis/inputs/" + GetParam() + ".txt");
+  llvm::SmallVector<StringRef> cases;
+  StringRef(text).split(cases, "\n== ");
+  ASSERT_GT(cases.size(), 1U);
+  for (StringRef each : llvm::drop_begin(cases))
+    check(parse(each));
+}
+
+INSTANTIATE_TEST_SUITE_P(Inputs, Rules, testing::ValuesIn(topics()),
+                         [](const auto &info) { return info.param; });
+
+} // namespace
+} // namespace tilescope::test
