@@ -23,7 +23,7 @@ std::vector<Case> casesOf(const std::string &group) {
   }
   unsigned first = std::stoi(group.substr(std::size("random") - 1)) * seedsInGroup;
   for (unsigned seed = first; seed < first + seedsInGroup; ++seed)
-    cases.push_back(randomKernel(seed));
+    cases.push_back(seed % 3 ? randomKernel(seed) : randomProducts(seed));
   return cases;
 }
 

@@ -47,29 +47,33 @@ std::vector<Case> casesIn(const std::string &file) {
   return cases;
 }
 
-CompiledCase::CompiledCase(const Case &testCase) {
+std::unique_ptr<pipeline::Compilation> compile(const Case &testCase) {
   launch::LaunchSettings settings{.options = {{launch::option::grid, "1"}}};
   std::string arch = "sm_90";
   for (llvm::StringRef setting : llvm::split(testCase.settings, ' ')) {
     auto [name, value] = setting.split('=');
     if (name == "arch")
       arch = value;
-    else if (name == "tol")
-      tolerance = std::stod(value.str());
+
     else if (name == launch::option::grid || name == launch::option::numWarps ||
              name == launch::option::numStages)
       settings.options[name.str()] = value;
-    else if (!name.empty())
+    else if (!name.empty() && name != "tol")
       settings.arguments[name.str()] = value;
   }
   auto module =
       std::make_shared<frontend::SourceModule>(SourceFile(testCase.file, testCase.source));
   pipeline::Target target =
       pipeline::select(pipeline::inputOf(module, {}), {testCase.kernel}).front();
-  compilation = std::make_unique<pipeline::Compilation>(target, settings, arch);
+  auto compilation = std::make_unique<pipeline::Compilation>(target, settings, arch);
   for (const Diagnostic &finding : compilation->findings())
     if (finding.severity == Severity::Error)
       throw std::runtime_error(std::to_string(finding.span.begin.line) + ": " + finding.message);
+  return compilation;
+}
+
+CompiledCase::CompiledCase(const Case &testCase) : compilation(compile(testCase)) {
+  llvm::StringRef(testCase.settings).split(" tol=").second.split(' ').first.getAsDouble(tolerance);
   expected = bind();
   expectedReport = runtime::interpret(compilation->kernelOp(), expected);
 }

@@ -11,8 +11,8 @@ struct Case {
   std::string file;
   std::string source;
   std::string kernel;
-  /// Separated by spaces: `NAME=VALUE` as for `--arg`, and `grid`, `num_warps`, `arch`, and `tol`,
-  /// which is both the relative and the absolute tolerance. Without it, results must be equal.
+  /// Separated by spaces: `NAME=VALUE` as for `--arg`, and `grid`, `num_warps`, `num_stages`,
+  /// `arch`, and `tol`, the relative and absolute tolerance. Without it, results must be equal.
   std::string settings;
 };
 
@@ -23,9 +23,11 @@ std::ostream &operator<<(std::ostream &out, const Case &testCase);
 /// every later `{NAME}`.
 std::vector<Case> casesIn(const std::string &file);
 
+/// Throws if the kernel has errors.
+std::unique_ptr<pipeline::Compilation> compile(const Case &testCase);
+
 class CompiledCase {
 public:
-  /// Throws if the kernel has errors.
   explicit CompiledCase(const Case &testCase);
 
   runtime::BoundLaunch bind() const { return pipeline::bind(*compilation); }

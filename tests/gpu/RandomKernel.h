@@ -8,4 +8,7 @@ namespace tilescope::test {
 /// branches. It works on integers, so that every order of summation gives the same result.
 Case randomKernel(unsigned seed);
 
+/// A loop of dots, with any dtype, layout in memory, warps and stages.
+Case randomProducts(unsigned seed);
+
 } // namespace tilescope::test

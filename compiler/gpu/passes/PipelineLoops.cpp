@@ -89,7 +89,7 @@ public:
     loop.getBody()->getTerminator()->setOperands(originals, next.size(), next);
 
     builder.setInsertionPointAfter(loop);
-    ttg::AsyncWaitOp::create(builder, 0);
+
     for (Value ring : rings)
       ttg::LocalDeallocOp::create(builder, ring);
   }
