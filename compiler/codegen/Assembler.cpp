@@ -77,9 +77,12 @@ std::string makeFatbin(const std::vector<GpuKernel> &kernels) {
   return readFile(folder.file("kernel.fatbin"));
 }
 
-std::string disassemble(const std::string &cubin) {
+std::string disassemble(const std::string &ptx, const std::string &arch) {
   ScratchFolder folder;
-  return folder.run(ToolkitPart::Nvdisasm, {"--print-code", folder.write("kernel.cubin", cubin)});
+  std::string cubin = folder.file("kernel.cubin");
+  folder.run(ToolkitPart::Ptxas, {"--generate-line-info", "--gpu-name", arch, "-o", cubin,
+                                  folder.write("kernel.ptx", ptx)});
+  return folder.run(ToolkitPart::Nvdisasm, {"--print-code", "--print-line-info", cubin});
 }
 
 } // namespace tilescope::codegen

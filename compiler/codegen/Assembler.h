@@ -12,6 +12,7 @@ void runPtxas(GpuKernel &kernel);
 /// The cubins of assembled kernels, each for another architecture, in one file.
 std::string makeFatbin(const std::vector<GpuKernel> &kernels);
 
-std::string disassemble(const std::string &cubin);
+/// Assembles `ptx` with its line table, which changes no instruction, and disassembles the result.
+std::string disassemble(const std::string &ptx, const std::string &arch);
 
 } // namespace tilescope::codegen
