@@ -1,6 +1,7 @@
 #include "app/server/Document.h"
 
 #include "compiler/pipeline/Compilation.h"
+#include "compiler/support/Format.h"
 
 namespace tilescope::server {
 namespace {
@@ -35,6 +36,15 @@ std::vector<launch::SavedLaunch> Document::savedLaunches(std::vector<Diagnostic>
   if (isFile())
     pipeline::attempt(findings, [&] { saved = launch::savedLaunchesOf(path()); });
   return saved;
+}
+
+std::string uriOf(const std::string &path) {
+  std::string uri = "file://";
+  for (unsigned char c : path)
+    uri += llvm::isAlnum(c) || llvm::StringRef("/-._~").contains(c)
+               ? std::string(1, c)
+               : format("%{0:X-2}", unsigned(c));
+  return uri;
 }
 
 } // namespace tilescope::server

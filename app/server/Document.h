@@ -28,4 +28,7 @@ struct Document {
 
 using DocumentRef = std::shared_ptr<const Document>;
 
+/// `path` is absolute.
+std::string uriOf(const std::string &path);
+
 } // namespace tilescope::server

@@ -13,15 +13,6 @@ using namespace pipeline;
 
 constexpr int typeHint = 1;
 
-std::string uriOf(const std::string &path) {
-  std::string uri = "file://";
-  for (unsigned char c : path)
-    uri += llvm::isAlnum(c) || llvm::StringRef("/-._~").contains(c)
-               ? std::string(1, c)
-               : format("%{0:X-2}", unsigned(c));
-  return uri;
-}
-
 json::Object relatedToLsp(const RelatedNote &note, const Document &document,
                           const Sources &sources) {
   const SourceFile *other =

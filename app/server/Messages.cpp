@@ -259,6 +259,10 @@ json::Object analysisToJson(const Choice &choice, const Compilation *compilation
   analysis["parameters"] = typesToJson(compilation->typed().parameters, document);
   analysis["variables"] = typesToJson(compilation->typed().variables, document);
   analysis["expressions"] = typesToJson(compilation->typed().expressions, document);
+  json::Array imports;
+  for (const SourceFile *file : choice.module->importedFiles())
+    imports.push_back(json::fixUTF8(file->path()));
+  analysis["imports"] = std::move(imports);
   analysis["conversions"] = conversionsToJson(*compilation, document);
   setAst(analysis, *compilation);
   return analysis;

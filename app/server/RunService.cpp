@@ -8,7 +8,7 @@
 #include "compiler/pipeline/Probing.h"
 #include "compiler/pipeline/Reporting.h"
 #include "compiler/runtime/arrays/Statistics.h"
-#include "compiler/support/Format.h"
+#include "compiler/runtime/cuda/Peaks.h"
 
 #include <unistd.h>
 
@@ -18,8 +18,6 @@ namespace {
 using namespace pipeline;
 using runtime::Array;
 using runtime::BoundArgument;
-
-constexpr int64_t maxValuesAtOnce = 1 << 16;
 
 json::Object arrayToJson(const std::string &name, const Array &array, bool isWritten) {
   runtime::Summary summary = runtime::summarize(array);
@@ -40,6 +38,11 @@ json::Object devicesToJson(const Devices &devices) {
     json::Object entry{{"id", device.id}, {"name", device.name}};
     if (device.gpu)
       entry["arch"] = device.arch;
+    if (auto peaks = device.gpu ? runtime::peaksOf(*device.gpu) : std::nullopt) {
+      entry["peakGbps"] = peaks->gbps;
+      entry["peakTflops"] = peaks->tflops;
+      entry["peakTensorTflops"] = peaks->tensorTflops;
+    }
     list.push_back(std::move(entry));
   }
   json::Array ruleSets;
@@ -95,7 +98,7 @@ Compilation *RunService::compile(Task &task, const std::string &arch) {
 
   if (!last || !choice.wouldRepeat(*last, options)) {
     provenWrites.reset();
-    last = std::make_unique<Compilation>(*choice.target, choice.user, options);
+    last = std::make_shared<Compilation>(*choice.target, choice.user, options);
   }
   if (last->status() == Status::Ok)
     return last.get();
@@ -106,12 +109,13 @@ Compilation *RunService::compile(Task &task, const std::string &arch) {
 }
 
 void RunService::runOn(const Device &device, Task &task) {
-  results = {};
+  lastRun = {};
   Compilation *compilation = compile(task, device.gpu ? device.arch : task.job.options.arch);
   if (!compilation)
     return;
   task.announce("Filling the arrays");
-  results = pipeline::bind(*compilation);
+  lastRun.compilation = last;
+  runtime::BoundLaunch &results = lastRun.arrays = pipeline::bind(*compilation);
 
   task.announce("Running on the " + device.name);
   bool isChecked = !device.gpu || !provenWrites;
@@ -124,7 +128,8 @@ void RunService::runOn(const Device &device, Task &task) {
   task.result["seconds"] = report.seconds;
   task.result["output"] = json::fixUTF8(report.printed);
 
-  const std::vector<std::string> &written = isChecked ? report.written : *provenWrites;
+  const std::vector<std::string> &written = lastRun.written =
+      isChecked ? report.written : *provenWrites;
   json::Array arrays;
   for (const BoundArgument &argument : results.arguments)
     if (const auto *array = std::get_if<Array>(&argument.value))
@@ -237,22 +242,9 @@ void RunService::exportTo(const Job &job, const json::Object &params, const Requ
   });
 }
 
-void RunService::values(const std::string &name, int64_t offset, int64_t count,
-                        const Request &request) {
-  worker.post([=, this] {
-    request.guard([&] {
-      const Array *array = findArray(results, name);
-      if (!array)
-        throw RequestError{RequestError::InvalidParams, "the last run has no array " + name};
-      if (offset < 0 || count < 0 || count > maxValuesAtOnce)
-        throw RequestError{RequestError::InvalidParams,
-                           format("ask for 0 to {0} values, from 0 on", maxValuesAtOnce)};
-      json::Array texts;
-      for (int64_t index = offset; index < array->size() && index - offset < count; ++index)
-        texts.push_back(runtime::spellElement(*array, index));
-      request.reply(json::Object{{"values", std::move(texts)}});
-    });
-  });
+void RunService::inspect(const std::function<json::Object(LastRun &, const json::Object &)> &method,
+                         const json::Object &params, const Request &request) {
+  worker.post([=, this] { request.guard([&] { request.reply(method(lastRun, params)); }); });
 }
 
 } // namespace tilescope::server

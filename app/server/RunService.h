@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/server/Job.h"
+#include "app/server/LastRun.h"
 #include "app/server/Worker.h"
 #include "compiler/pipeline/Execution.h"
 #include "compiler/pipeline/tuning/Configs.h"
@@ -18,7 +19,9 @@ public:
             const Request &request);
   /// `params` has the format, the folder and the choices.
   void exportTo(const Job &job, const json::Object &params, const Request &request);
-  void values(const std::string &array, int64_t offset, int64_t count, const Request &request);
+  /// Answers with one of `LastRun`'s methods, once the runs before it are done.
+  void inspect(const std::function<json::Object(LastRun &, const json::Object &)> &method,
+               const json::Object &params, const Request &request);
 
 private:
   struct Task;
@@ -29,10 +32,10 @@ private:
   pipeline::Compilation *compile(Task &task, const std::string &arch);
   void runOn(const pipeline::Device &device, Task &task);
 
-  std::unique_ptr<pipeline::Compilation> last;
+  std::shared_ptr<pipeline::Compilation> last;
   /// Set once `last` has had a checked run with nothing to report: the arrays that it wrote.
   std::optional<std::vector<std::string>> provenWrites;
-  runtime::BoundLaunch results;
+  LastRun lastRun;
   Worker worker{"running"};
 };
 

@@ -4,7 +4,9 @@
 #include "app/server/Server.h"
 
 #include "app/server/CompileService.h"
+#include "app/server/Definitions.h"
 #include "app/server/EditorService.h"
+#include "app/server/Mirror.h"
 #include "app/server/ReviewService.h"
 #include "app/server/RunService.h"
 #include "app/server/TuningMessages.h"
@@ -77,6 +79,11 @@ private:
       editor.inlayHints(documentOf(params), objectAt(params, "range"), request);
     else if (method == "textDocument/codeAction")
       editor.codeActions(documentOf(params), objectAt(params, "range"), request);
+    else if (method == "textDocument/definition")
+      definitions.findForEditor(documentOf(params), objectAt(params, "position"), request);
+    else if (method == "tilescope/definition")
+      definitions.find(job(), {int(integerAt(params, "line")), int(integerAt(params, "column"))},
+                       request);
     else if (method == "tilescope/compile")
       compiler.compile(job(), request);
     else if (method == "tilescope/compareRules")
@@ -101,8 +108,13 @@ private:
     else if (method == "tilescope/export")
       runner.exportTo(job(), params, request);
     else if (method == "tilescope/values")
-      runner.values(stringAt(params, "array"), integerAt(params, "offset"),
-                    integerAt(params, "count"), request);
+      runner.inspect(&LastRun::values, params, request);
+    else if (method == "tilescope/picture")
+      runner.inspect(&LastRun::picture, params, request);
+    else if (method == "tilescope/expect")
+      runner.inspect(&LastRun::expect, params, request);
+    else if (method == "tilescope/mirror")
+      request.reply(mirror.take(params));
     else
       throw RequestError{RequestError::MethodNotFound, "there is no method " + method};
   }
@@ -116,6 +128,7 @@ private:
         {"positionEncoding", "utf-16"},
         {"textDocumentSync", json::Object{{"openClose", true}, {"change", wholeTextSync}}},
         {"codeActionProvider", true},
+        {"definitionProvider", true},
         {"hoverProvider", true},
         {"inlayHintProvider", true}};
     return json::Object{
@@ -165,6 +178,8 @@ private:
   CompileService compiler;
   ReviewService reviewer;
   RunService runner;
+  Mirror mirror;
+  Definitions definitions;
   EditorService editor{connection};
   std::map<std::string, DocumentRef> documents;
   bool isOnDemand = false;

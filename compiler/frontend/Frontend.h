@@ -111,6 +111,10 @@ public:
   /// Whether a file that was read or looked for has changed, appeared or gone since.
   bool isStale() const;
 
+  /// Where the name at `position` is defined, in this file or another. Not valid if that is
+  /// unknown.
+  Span definitionAt(Position position);
+
   /// Gives `launch` a value for each parameter that it lacks, and a grid if it has none: from
   /// declarations, from its launch site's grid function, or guessed from how the kernel uses them.
   void complete(const KernelInfo &kernel, Launch &launch);

@@ -32,7 +32,15 @@ enum class Result : int {
   LaunchFailed = 719,
 };
 
-enum class DeviceAttribute : int { Major = 75, Minor = 76, MaxSharedBytesOptIn = 97 };
+enum class DeviceAttribute : int {
+  ClockKilohertz = 13,
+  Multiprocessors = 16,
+  MemoryClockKilohertz = 36,
+  MemoryBusBits = 37,
+  Major = 75,
+  Minor = 76,
+  MaxSharedBytesOptIn = 97
+};
 enum class FunctionAttribute : int { MaxThreads = 0, MaxDynamicSharedBytes = 8 };
 enum class Limit : int { PrintBufferBytes = 1 };
 enum class CacheConfig : int { PreferShared = 1 };

@@ -68,8 +68,13 @@ int cuDeviceGetName(char *name, int length, int) {
   return answer("name", [&] { return std::strncpy(name, "Mock GPU", length); });
 }
 int cuDeviceGetAttribute(int *value, int attribute, int) {
-  std::map<int, int> known{
-      {75, mockGpu().capability[0]}, {76, mockGpu().capability[1]}, {97, 232448}};
+  std::map<int, int> known{{75, mockGpu().capability[0]},
+                           {76, mockGpu().capability[1]},
+                           {97, 232448},
+                           {13, 1980000},
+                           {16, 132},
+                           {36, 2619000},
+                           {37, 5120}};
   return give("attribute", value, known.at(attribute));
 }
 int cuDevicePrimaryCtxRetain(void **context, int) { return *context = &mockGpu(), 0; }
