@@ -131,6 +131,10 @@ struct Analysis {
   std::optional<AstNode> ast;
   /// Every implicit conversion, as a note with no rule. Only some of them are findings.
   QList<Finding> conversions;
+  /// The paths of the files that were imported.
+  QStringList imports;
+  /// Of the kernel: `triton`, `cutile` or `java`. Empty if there is none.
+  QString language;
 };
 
 struct StageLink {
@@ -166,7 +170,14 @@ struct Device {
   QString name;
   /// Empty for the CPU interpreter.
   QString arch;
+  /// At the highest clocks; 0 if not known. The TFLOP/s are those of fp32, and of dense fp16 dots.
+  double peakGbps = 0;
+  double peakTflops = 0;
+  double peakTensorTflops = 0;
+  /// The remote that it belongs to; empty on this machine.
+  QString remote;
 
+  QString title() const { return remote.isEmpty() ? name : name + " on " + remote; }
   bool isGpu() const { return id.startsWith("cuda"); }
 };
 

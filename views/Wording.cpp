@@ -14,6 +14,13 @@ QString typeText(const TypedSpan &typed) {
   return typed.value.isEmpty() ? type : type + ' ' + typed.value;
 }
 
+QString indexText(const QList<qint64> &shape, qint64 element, qsizetype dimensions) {
+  QStringList parts;
+  for (auto size = shape.rbegin(); size != shape.rend(); element /= *size++)
+    parts.prepend(QString::number(element % *size));
+  return parts.mid(0, dimensions).join(", ");
+}
+
 QString conversionText(const Finding &finding) {
   return finding.from.isEmpty() || finding.to.isEmpty() ? QString()
                                                         : finding.from + " → " + finding.to;

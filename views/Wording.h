@@ -11,6 +11,9 @@ QString typeText(const QString &dtype, const QList<qint64> &shape);
 /// The same, or `constexpr 156`.
 QString typeText(const TypedSpan &typed);
 
+/// `3, 40`: the first `dimensions` coordinates of an element, which is counted row by row.
+QString indexText(const QList<qint64> &shape, qint64 element, qsizetype dimensions);
+
 /// `u16 → i32`, or nothing for a finding that is not about a conversion.
 QString conversionText(const Finding &finding);
 QString glyph(Mark mark);

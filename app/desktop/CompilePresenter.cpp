@@ -137,6 +137,8 @@ void CompilePresenter::showAnalysis(const Analysis &analysis) {
   latest = analysis;
   analysedVersion = panes.editor->version();
   bar.setAnalysis(analysis);
+  if (!analysis.language.isEmpty())
+    panes.editor->setJava(analysis.language == "java");
   showArguments();
   panes.editor->setTypes(analysis.types, !analysis.ok);
 

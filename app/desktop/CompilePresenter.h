@@ -15,8 +15,6 @@ public:
   CompilePresenter(CompileSession &session, Panes &panes, Linker &linker, LaunchBar &bar,
                    StatusBar &status);
 
-  /// The last analysis, which may be of an earlier text.
-  const views::Analysis &analysis() const { return latest; }
   /// Lets the user find a kernel by typing a part of its name.
   void pickKernel(const views::Theme &theme);
 

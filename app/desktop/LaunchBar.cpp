@@ -47,7 +47,7 @@ LaunchBar::LaunchBar(const views::Theme &theme)
       launches(addChoice("launch", "The call whose arguments are used", 15)),
       rules(addChoice("rules", "Whose typing rules apply", 7)),
       archs(addChoice("arch", "The GPU architecture to compile and export for", 5)),
-      devices(addChoice("device", "Where to run and time", 19)) {
+      devices(addChoice("device", "Where to run and time", 22)) {
   setObjectName("launchBar");
   setMovable(false);
   toggleViewAction()->setVisible(false);
@@ -131,24 +131,36 @@ void LaunchBar::setAnalysis(const views::Analysis &analysis) {
 
 void LaunchBar::setMachine(const views::Machine &machine) {
   known = machine;
-  Items deviceItems;
-  QStringList archNames = machine.archs;
-  for (const views::Device &device : machine.devices) {
-    bool hasTwin = std::ranges::count(machine.devices, device.name, &views::Device::name) > 1;
-    deviceItems.append({hasTwin ? device.id + ' ' + device.name : device.name, device.id});
-    if (device.isGpu() && !archNames.contains(device.arch))
-      archNames << device.arch;
-  }
   Items ruleItems;
   for (const views::RuleSet &set : machine.rules)
     ruleItems.append({set.name, set.id});
   fill(rules, ruleItems, {});
-  fill(archs, named(archNames), {});
-  fill(devices, deviceItems, {});
   if (!machine.whyNoGpu.isEmpty())
-    devices->setToolTip(views::plainToolTip("There is no GPU: " + machine.whyNoGpu));
+    devices->setToolTip(views::plainToolTip("This machine has no GPU: " + machine.whyNoGpu));
+  showDevices(0);
+}
+
+void LaunchBar::setRemoteDevices(const QList<views::Device> &remote) {
+  known.devices.removeIf([](const views::Device &device) { return !device.remote.isEmpty(); });
+  int first = remote.isEmpty() ? 0 : int(known.devices.size());
+  known.devices += remote;
+  showDevices(first);
+}
+
+void LaunchBar::showDevices(int chosen) {
+  Items deviceItems;
+  QStringList archNames = known.archs;
+  for (const views::Device &device : known.devices) {
+    bool hasTwin = std::ranges::count(known.devices, device.title(), &views::Device::title) > 1;
+    QString name = hasTwin ? device.id + ' ' + device.name : device.name;
+    deviceItems.append({device.remote.isEmpty() ? name : device.remote + ": " + name, device.id});
+    if (device.isGpu() && !archNames.contains(device.arch))
+      archNames << device.arch;
+  }
+  fill(archs, named(archNames), archs->currentText());
+  fill(devices, deviceItems, {});
+  devices->setCurrentIndex(chosen);
   followDevice();
-  emit machineChanged();
 }
 
 views::Device LaunchBar::device() const { return known.devices.value(devices->currentIndex()); }
@@ -162,6 +174,7 @@ void LaunchBar::openChoice(const QString &name) {
 }
 
 void LaunchBar::followDevice() {
+  emit deviceChosen();
   if (!device().isGpu() || device().arch == archs->currentText())
     return;
   archs->setCurrentText(device().arch);

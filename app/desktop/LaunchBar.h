@@ -19,6 +19,8 @@ public:
   void setAnalysis(const views::Analysis &analysis);
   /// Picks the first device, which is a GPU if there is one.
   void setMachine(const views::Machine &machine);
+  /// Lists a remote's devices after this machine's, and picks its first.
+  void setRemoteDevices(const QList<views::Device> &devices);
   const views::Machine &machine() const { return known; }
   views::Device device() const;
   views::RuleSet ruleSet() const;
@@ -39,12 +41,13 @@ signals:
   void kernelChosen(const QString &kernel);
   void launchChosen(const QString &launch);
   void targetChosen(const QString &rules, const QString &arch);
-  void machineChanged();
+  void deviceChosen();
 
 private:
   QComboBox *addChoice(const QString &name, const QString &toolTip, int letters);
   void addButtons(const views::Theme &theme);
   QAction *addSwitch(const QString &text, const QString &shortText, const QString &toolTip);
+  void showDevices(int chosen);
   void followDevice();
   void announceTarget();
 

@@ -24,10 +24,14 @@ MainWindow::MainWindow(const QString &tilec, QSettings &settings, views::Theme &
       documents(*panes.editor), compiler(tilec, [this] { return documents.source(); }),
       runner(tilec), linker(panes), files(documents, panes, theme, settings),
       findings(compiler, documents, panes, linker, *status),
+      navigator(compiler, findings, panes, linker, *status),
       compilePresenter(compiler, panes, linker, *bar, *status),
       runPresenter(runner, compiler, findings, panes, *bar, *status),
+      timing(runner, compiler, findings, panes, *bar, *status),
+      remote(runner, panes, *bar, *status, settings),
       studies(compiler, runner, panes, *bar, *status), pin(compiler, runner, panes, *bar, *status),
-      settings(settings) {
+      settings(settings), tuning(compiler, runner, panes, *bar, *status),
+      rescue(documents, *panes.editor, QFileInfo(settings.fileName()).path() + "/unsaved") {
   addToolBar(bar);
   setStatusBar(status);
   restoreSettings();
@@ -58,6 +62,11 @@ void MainWindow::start(const QStringList &paths) {
   for (const QString &path : paths)
     if (!documents.open(path))
       problem = panes.banner->message();
+  if (QStringList rescued = rescue.recover(); !rescued.isEmpty())
+    problem =
+        (problem + " Tilescope did not close properly last time. What was not saved is back in " +
+         rescued.join(", ") + '.')
+            .trimmed();
   if (documents.all().isEmpty()) {
     Example first = examples().value(0);
     documents.openUntitled(first.fileName, first.text);

@@ -1,10 +1,15 @@
 #pragma once
 
 #include "app/desktop/CompilePresenter.h"
+#include "app/desktop/Navigator.h"
 #include "app/desktop/PinPresenter.h"
+#include "app/desktop/RemotePresenter.h"
 #include "app/desktop/RunPresenter.h"
 #include "app/desktop/StudiesPresenter.h"
+#include "app/desktop/TimingPresenter.h"
+#include "app/desktop/TunePresenter.h"
 #include "app/desktop/files/FilesPresenter.h"
+#include "app/desktop/files/Rescue.h"
 
 #include <QMainWindow>
 
@@ -35,8 +40,11 @@ public:
   Linker linker;
   FilesPresenter files;
   FindingsPresenter findings;
+  Navigator navigator;
   CompilePresenter compilePresenter;
   RunPresenter runPresenter;
+  TimingPresenter timing;
+  RemotePresenter remote;
   StudiesPresenter studies;
   PinPresenter pin;
 
@@ -48,6 +56,8 @@ private:
   void restoreSettings();
 
   QSettings &settings;
+  TunePresenter tuning;
+  Rescue rescue;
 };
 
 /// Gives the application its style, and the theme of last time or the one that suits the desktop.

@@ -78,6 +78,10 @@ void fillEditMenu(QMenu *menu, Panes &panes) {
   add(menu, "&Replace…", Qt::CTRL | Qt::Key_H,
       [&] { panes.editorFindBar->open(FindBar::Mode::Replace, panes.editor->selectedText()); });
   menu->addSeparator();
+  add(menu, "C&omplete", Qt::CTRL | Qt::Key_Space, [&] {
+    panes.editor->setFocus();
+    panes.editor->complete();
+  });
   add(menu, "Toggle Co&mment", Qt::CTRL | Qt::Key_Slash, [&] { panes.editor->toggleComment(); });
 }
 
@@ -102,6 +106,8 @@ void fillGoMenu(QMenu *menu, MainWindow &window) {
   Panes &panes = window.panes;
   add(menu, "&Kernel…", Qt::CTRL | Qt::Key_K,
       [&] { window.compilePresenter.pickKernel(window.theme); });
+  add(menu, "&Definition", Qt::Key_F12, [&] { window.navigator.goToDefinition(); });
+  add(menu, "&Back", Qt::ALT | Qt::Key_Left, [&] { window.navigator.goBack(); });
   add(menu, "&Line…", Qt::CTRL | Qt::Key_G, [&] {
     bool isChosen = false;
     int line = QInputDialog::getInt(&window, "Go to Line", "Line", panes.editor->caretLine(), 1,
@@ -173,13 +179,21 @@ void fillAnalyzeMenu(QMenu *menu, MainWindow &window) {
 
 void fillRunMenu(QMenu *menu, MainWindow &window) {
   LaunchBar *bar = window.bar;
-  menu->addActions({bar->run, bar->time, bar->exportMenu, window.status->cancel});
+  menu->addActions({bar->run, bar->time});
+  add(menu, "Tu&ne…", Qt::SHIFT | Qt::Key_F6, [&] {
+    window.panes.showTab(Tab::Tune);
+    window.panes.tune->setFocus();
+  });
+  menu->addActions({bar->exportMenu, window.status->cancel});
   menu->addSeparator();
   add(menu, "Choose &Launch", Qt::CTRL | Qt::SHIFT | Qt::Key_K,
       [bar] { bar->openChoice("launch"); });
   add(menu, "Choose R&ules", {}, [bar] { bar->openChoice("rules"); });
   add(menu, "Choose &Architecture", {}, [bar] { bar->openChoice("arch"); });
   add(menu, "Choose &Device", {}, [bar] { bar->openChoice("device"); });
+  menu->addSeparator();
+  add(menu, "Connect to a Re&mote GPU…", {}, [&] { window.remote.askAndConnect(); });
+  add(menu, "Di&sconnect", {}, [&] { window.runner.leaveRemote(); });
 }
 
 void collectCommands(const QWidget &menu, const QString &path,

@@ -20,7 +20,8 @@ Panes::Panes(QMainWindow &window, const Theme &theme)
       argumentsPane(new Pane(theme, "argumentsPane", "Arguments", arguments)),
       findings(new FindingsView(theme)), results(new ResultsView(theme)),
       timing(new TimingView(theme)), rules(new ReportView(theme)), precision(new ReportView(theme)),
-      dtypes(new ReportView(theme)), tabs(new QTabBar), window(window), theme(theme) {
+      dtypes(new ReportView(theme)), tune(new TuneView(theme)), tabs(new QTabBar), window(window),
+      theme(theme) {
   makeEditor();
   astPane->makeSearchable(ast);
   addStage("typed", "Typed IR", IrSyntax::Mlir);
@@ -109,21 +110,20 @@ void Panes::makeReports() {
                                                                  {"Timing", timing},
                                                                  {"Rules", rules},
                                                                  {"Precision", precision},
-                                                                 {"Dtypes", dtypes}}) {
+                                                                 {"Dtypes", dtypes},
+                                                                 {"Tune", tune}}) {
     tabs->addTab(title);
     pages->addWidget(page);
   }
   for (int tab = int(Tab::Rules); tab < tabs->count(); ++tab) {
-    QToolButton *close = iconButton(theme, "close", "Close (the Analyze menu brings it back)");
+    QToolButton *close = iconButton(theme, "close", "Close (the menus bring it back)");
     close->setFixedSize(18, 18);
     tabs->setTabButton(tab, QTabBar::RightSide, close);
-    tabs->setTabVisible(tab, false);
-    close->hide();
-    QObject::connect(close, &QToolButton::clicked, tabs, [this, tab, close] {
+    setTabShown(*tabs, tab, false);
+    QObject::connect(close, &QToolButton::clicked, tabs, [this, tab] {
       if (tabs->currentIndex() == tab)
         tabs->setCurrentIndex(int(Tab::Findings));
-      tabs->setTabVisible(tab, false);
-      close->hide();
+      setTabShown(*tabs, tab, false);
     });
   }
   tabs->setDrawBase(false);
@@ -171,9 +171,7 @@ void Panes::arrange() {
 }
 
 void Panes::showTab(Tab tab) {
-  tabs->setTabVisible(int(tab), true);
-  if (QWidget *close = tabs->tabButton(int(tab), QTabBar::RightSide))
-    close->show();
+  setTabShown(*tabs, int(tab), true);
   tabs->setCurrentIndex(int(tab));
   reportsPane->show();
   reportsPane->raise();

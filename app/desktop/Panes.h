@@ -6,6 +6,7 @@
 #include "views/reports/ReportView.h"
 #include "views/reports/ResultsView.h"
 #include "views/reports/TimingView.h"
+#include "views/reports/TuneView.h"
 #include "views/tables/Arguments.h"
 #include "views/tables/Findings.h"
 #include "views/tree/AstView.h"
@@ -33,7 +34,7 @@ struct StagePane {
 };
 
 /// Those after Timing are hidden until they are asked for.
-enum class Tab { Findings, Results, Timing, Rules, Precision, Dtypes };
+enum class Tab { Findings, Results, Timing, Rules, Precision, Dtypes, Tune };
 
 /// Makes the views and docks them in the window, which owns them.
 class Panes {
@@ -69,6 +70,7 @@ public:
   views::ReportView *rules;
   views::ReportView *precision;
   views::ReportView *dtypes;
+  views::TuneView *tune;
   QTabBar *tabs;
   views::Pane *reportsPane = nullptr;
 

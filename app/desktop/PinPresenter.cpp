@@ -38,7 +38,7 @@ PinPresenter::PinPresenter(CompileSession &compiler, RunSession &runner, Panes &
     if (!result.ok || !isTimingCurrent)
       return;
     latest.median = result.median;
-    latest.gpu = gpu.id;
+    latest.gpu = gpu.title();
     showChanges();
   });
 }

@@ -1,12 +1,20 @@
 #include "app/desktop/RunPresenter.h"
 
 #include "views/Wording.h"
+#include "views/reports/CompareDialog.h"
 
 #include <QFileDialog>
 
 namespace tilescope::desktop {
+namespace {
 
 using namespace views;
+
+QString sourceFolder(const CompileSession &compiler) {
+  return QFileInfo(QUrl(compiler.job().source.uri).toLocalFile()).path();
+}
+
+} // namespace
 
 RunPresenter::RunPresenter(RunSession &session, const CompileSession &compiler,
                            FindingsPresenter &findings, Panes &panes, LaunchBar &bar,
@@ -14,16 +22,25 @@ RunPresenter::RunPresenter(RunSession &session, const CompileSession &compiler,
     : session(session), compiler(compiler), findings(findings), panes(panes), bar(bar),
       status(status) {
   connect(bar.run, &QAction::triggered, this, &RunPresenter::run);
-  connect(bar.time, &QAction::triggered, this, &RunPresenter::time);
   connect(bar.exportCubin, &QAction::triggered, this, [this] { exportKernel("cubin"); });
   connect(bar.exportPtx, &QAction::triggered, this, [this] { exportKernel("ptx"); });
   connect(status.cancel, &QAction::triggered, &session, &RunSession::cancel);
-  connect(panes.results->values(), &ValuesModel::pageWanted, &session, &RunSession::fetchValues);
-  connect(&compiler, &CompileSession::subjectChanged, this, &RunPresenter::clearReports);
+  ResultsView *results = panes.results;
+  connect(results->values(), &ValuesModel::pageWanted, this,
+          [&session, results](const QString &array, qint64 offset, int count) {
+            session.fetchValues(array, results->aspectInView(), offset, count);
+          });
+  connect(results, &ResultsView::pictureWanted, this, [&session, results] {
+    session.fetchPicture(results->arrayInView(), results->aspectInView());
+  });
+  connect(results, &ResultsView::subjectChanged, &session, &RunSession::dropFetches);
+  connect(results, &ResultsView::comparisonWanted, this, &RunPresenter::compare);
+  connect(&compiler, &CompileSession::subjectChanged, this, [results] {
+    results->showMessage("Run (F5) shows what the kernel leaves in its arrays.");
+  });
   connect(&compiler, &CompileSession::inputChanged, this, [this] {
     isCurrent = false;
     this->panes.results->setOutdated();
-    this->panes.timing->setOutdated();
     if (this->session.task() == RunSession::Task::None)
       this->status.endTask();
   });
@@ -35,7 +52,6 @@ RunPresenter::RunPresenter(RunSession &session, const CompileSession &compiler,
 void RunPresenter::listenToSession() {
   connect(&session, &RunSession::devicesFound, this, [this](const Machine &machine) {
     bar.setMachine(machine);
-    clearReports();
     enableButtons();
   });
   connect(&session, &RunSession::taskChanged, this, &RunPresenter::enableButtons);
@@ -46,12 +62,11 @@ void RunPresenter::listenToSession() {
       panes.results->setOutdated();
     end(result);
   });
-  connect(&session, &RunSession::timed, this, [this](const TimeResult &result, const Device &gpu) {
-    panes.timing->setResult(result, gpu);
-    if (!isCurrent)
-      panes.timing->setOutdated();
-    end(result);
+  connect(&session, &RunSession::compared, this, [this](const Comparisons &comparisons) {
+    status.endTask();
+    panes.results->setComparisons(comparisons);
   });
+  connect(&session, &RunSession::pictureFetched, panes.results, &ResultsView::setPicture);
   connect(&session, &RunSession::exported, this, &RunPresenter::showExported);
   connect(&session, &RunSession::cancelled, this, &RunPresenter::showCancelled);
   connect(&session, &RunSession::valuesFetched, panes.results->values(), &ValuesModel::setPage);
@@ -65,23 +80,6 @@ void RunPresenter::enableButtons() {
   bool isFree = session.task() == RunSession::Task::None && !bar.machine().devices.isEmpty();
   for (QAction *action : {bar.run, bar.time, bar.exportMenu, bar.exportCubin, bar.exportPtx})
     action->setEnabled(isFree);
-}
-
-QString RunPresenter::whyNoGpuTime() const {
-  if (bar.device().isGpu() || bar.machine().devices.isEmpty())
-    return {};
-  QString reason = bar.machine().devices.first().isGpu()
-                       ? "There is no GPU time, since the device is the CPU interpreter. Choose a "
-                         "GPU as the device."
-                       : "There is no GPU time: " + bar.machine().whyNoGpu + '.';
-  return reason + "\n\nThe interpreter's speed says nothing about a GPU's.";
-}
-
-void RunPresenter::clearReports() {
-  QString noTime = whyNoGpuTime();
-  panes.results->showMessage("Run (F5) shows what the kernel leaves in its arrays.");
-  panes.timing->showMessage(noTime.isEmpty() ? "Time (F6) measures the kernel on the GPU."
-                                             : noTime);
 }
 
 void RunPresenter::begin(const QString &description) {
@@ -98,27 +96,29 @@ void RunPresenter::end(const Outcome &outcome) {
 }
 
 void RunPresenter::run() {
-  QString description = "Running on " + bar.device().name + "…";
+  QString description = "Running on " + bar.device().title() + "…";
   begin(description);
   panes.results->showMessage(description);
   panes.showTab(Tab::Results);
   session.run(compiler.job(), bar.device());
 }
 
-void RunPresenter::time() {
-  panes.showTab(Tab::Timing);
-  if (QString reason = whyNoGpuTime(); !reason.isEmpty())
-    return panes.timing->showMessage(reason);
-  QString description = "Timing on " + bar.device().name + "…";
-  begin(description);
-  panes.timing->showMessage(description);
-  session.time(compiler.job(), bar.device());
+void RunPresenter::compare() {
+  std::optional<Expectation> expectation =
+      askForExpectation(bar.window(), panes.results->arrayInView(), lastExpectation);
+  if (!expectation || session.task() != RunSession::Task::None)
+    return;
+  lastExpectation = *expectation;
+  // A path starts beside the source, as those of the arguments do.
+  expectation->source = QDir(sourceFolder(compiler)).absoluteFilePath(expectation->source);
+  status.setTask("Comparing…");
+  session.compare(*expectation);
 }
 
 void RunPresenter::exportKernel(const QString &format) {
-  QString beside = QFileInfo(QUrl(compiler.job().source.uri).toLocalFile()).path();
-  QString folder = QFileDialog::getExistingDirectory(
-      bar.window(), "Export to Folder", exportFolder.isEmpty() ? beside : exportFolder);
+  QString folder = QFileDialog::getExistingDirectory(bar.window(), "Export to Folder",
+                                                     exportFolder.isEmpty() ? sourceFolder(compiler)
+                                                                            : exportFolder);
   if (folder.isEmpty())
     return;
   exportFolder = folder;
@@ -140,8 +140,6 @@ void RunPresenter::showCancelled(RunSession::Task task) {
   status.endTask("Cancelled");
   if (task == RunSession::Task::Run)
     panes.results->showMessage("The run was cancelled.");
-  else if (task == RunSession::Task::Time)
-    panes.timing->showMessage("The timing was cancelled.");
 }
 
 } // namespace tilescope::desktop

@@ -6,7 +6,7 @@
 
 namespace tilescope::desktop {
 
-/// Run, Time and Export, from their buttons to their tabs.
+/// Run and Export, from their buttons to their tabs.
 class RunPresenter : public QObject {
 public:
   RunPresenter(RunSession &session, const CompileSession &compiler, FindingsPresenter &findings,
@@ -15,16 +15,13 @@ public:
 private:
   void listenToSession();
   void run();
-  void time();
+  void compare();
   void exportKernel(const QString &format);
   void begin(const QString &description);
   void end(const views::Outcome &outcome);
   void showExported(const views::ExportResult &result);
   void showCancelled(RunSession::Task task);
-  void clearReports();
   void enableButtons();
-  /// Empty if the chosen device can give one.
-  QString whyNoGpuTime() const;
 
   RunSession &session;
   const CompileSession &compiler;
@@ -33,6 +30,7 @@ private:
   LaunchBar &bar;
   StatusBar &status;
   QString exportFolder;
+  views::Expectation lastExpectation;
   /// Nothing has changed since the task began.
   bool isCurrent = false;
 };

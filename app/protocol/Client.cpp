@@ -14,7 +14,7 @@ QJsonObject parametersOf(const Job &job, int number, const QJsonObject &extra) {
 
 } // namespace
 
-Client::Client(const QString &program) : process(program) {
+Client::Client(const Command &command) : process(command) {
   connect(&process, &ServerProcess::notified, this, &Client::hear);
 }
 
@@ -71,6 +71,8 @@ void Client::hear(const QString &method, const QJsonObject &parameters) {
     emit analysed(readAnalysis(parameters));
   else if (method == "tilescope/stage")
     emit staged(readStage(parameters));
+  else if (method == "tilescope/trial")
+    emit tried(parameters);
   else if (method == "tilescope/progress")
     emit progressed(parameters["message"].toString());
 }

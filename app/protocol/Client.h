@@ -12,7 +12,7 @@ class Client : public QObject {
 public:
   using OnReply = std::function<void(const Reply &)>;
 
-  explicit Client(const QString &program);
+  explicit Client(const Command &command);
 
   /// Sends `tilescope/METHOD` with the job and `extra` as its parameters.
   void startJob(const QString &method, const Job &job, const QJsonObject &extra, OnReply onReply);
@@ -29,6 +29,7 @@ public:
 signals:
   void analysed(const tilescope::views::Analysis &analysis);
   void staged(const tilescope::views::Stage &stage);
+  void tried(const QJsonObject &trial);
   void progressed(const QString &message);
 
 private:

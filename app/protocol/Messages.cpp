@@ -1,6 +1,7 @@
 #include "app/protocol/Messages.h"
 
 #include <QJsonArray>
+#include <QtEndian>
 
 namespace tilescope::protocol {
 namespace {
@@ -107,7 +108,9 @@ StageLink readLink(const QJsonValue &json) {
 }
 
 Device readDevice(const QJsonValue &json) {
-  return {json["id"].toString(), readName(json), json["arch"].toString()};
+  return {json["id"].toString(),         readName(json),
+          json["arch"].toString(),       json["peakGbps"].toDouble(),
+          json["peakTflops"].toDouble(), json["peakTensorTflops"].toDouble()};
 }
 
 RuleSet readRuleSet(const QJsonValue &json) { return {json["id"].toString(), readName(json)}; }
@@ -129,6 +132,7 @@ ProbedLine readProbedLine(const QJsonValue &json) {
           json["dtype"].toString(),
           json["error"].toDouble(),
           readOptional<double>(json["own"]),
+          readOptional<double>(json["effect"]),
           json["event"].toString(),
           json["detail"].toString()};
 }
@@ -136,6 +140,19 @@ ProbedLine readProbedLine(const QJsonValue &json) {
 SweepColumn readSweepColumn(const QJsonValue &json) {
   return {readOutcome({json.toObject()}), json["dtype"].toString(),
           readList(json["variables"], readTyped)};
+}
+
+template <typename Number>
+QList<Number> readPacked(const QJsonValue &json) {
+  QByteArray bytes = QByteArray::fromBase64(json.toString().toLatin1());
+  QList<Number> numbers(bytes.size() / qsizetype(sizeof(Number)));
+  qFromLittleEndian<Number>(bytes.constData(), numbers.size(), numbers.data());
+  return numbers;
+}
+
+ArrayComparison readComparison(const QJsonValue &json) {
+  return {json["array"].toString(), json["mismatches"].toInteger(), json["worst"].toInteger(-1),
+          json["message"].toString()};
 }
 
 QJsonObject toJson(const QMap<QString, QString> &texts) {
@@ -195,6 +212,8 @@ Analysis readAnalysis(const QJsonObject &json) {
     conversion.message = "The source does not spell this conversion.";
     analysis.conversions << conversion;
   }
+  analysis.imports = readList(json["imports"], readText);
+  analysis.language = json["language"].toString();
   return analysis;
 }
 
@@ -262,5 +281,40 @@ Probe readProbe(const Reply &reply) {
 Sweep readSweep(const Reply &reply) {
   return {readOutcome(reply), readList(reply.result["columns"], readSweepColumn)};
 }
+
+Picture readPicture(const Reply &reply) {
+  const QJsonObject &json = reply.result;
+  Picture picture{json["rows"].toInt(),
+                  json["columns"].toInt(),
+                  readPacked<float>(json["cells"]),
+                  readPacked<qint64>(json["elements"]),
+                  json["low"].toDouble(),
+                  json["high"].toDouble(),
+                  readList(json["bins"], readInteger),
+                  json["binsFrom"].toDouble(),
+                  json["binsTo"].toDouble()};
+  qint64 cells = qint64(picture.rows) * picture.columns;
+  return picture.cells.size() == cells && picture.elements.size() == cells ? picture : Picture();
+}
+
+Comparisons readComparisons(const Reply &reply) {
+  return {readOutcome(reply), readList(reply.result["comparisons"], readComparison)};
+}
+
+QJsonObject toJson(const Expectation &expectation) {
+  QJsonObject json{{expectation.array.isEmpty() ? "reference" : "path", expectation.source},
+                   {"array", expectation.array}};
+  if (expectation.rtol)
+    json["rtol"] = *expectation.rtol;
+  if (expectation.atol)
+    json["atol"] = *expectation.atol;
+  return json;
+}
+
+QString nameOf(Aspect aspect) {
+  return QStringList{"result", "expected", "difference"}[int(aspect)];
+}
+
+Elsewhere readDefinition(const Reply &reply) { return readElsewhere(reply.result); }
 
 } // namespace tilescope::protocol

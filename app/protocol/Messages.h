@@ -3,6 +3,7 @@
 // The JSON of docs/protocol.md, to and from plain data.
 
 #include "app/protocol/ServerProcess.h"
+#include "views/charts/Picture.h"
 #include "views/reports/Studies.h"
 
 #include <QMap>
@@ -42,14 +43,21 @@ struct Job {
   Source source;
   Selection selection;
   QList<Edit> edits;
+  /// The other files that the job reads, which a remote server must be sent.
+  QStringList files;
 };
 
 QJsonObject toJson(const Job &job, int number);
+QJsonObject toJson(const views::Expectation &expectation);
+QString nameOf(views::Aspect aspect);
 
 views::Analysis readAnalysis(const QJsonObject &json);
 views::Stage readStage(const QJsonObject &json);
 views::Machine readMachine(const Reply &reply);
 QStringList readValues(const Reply &reply);
+/// With an empty path for a place in the document itself.
+views::Elsewhere readDefinition(const Reply &reply);
+views::Picture readPicture(const Reply &reply);
 
 // A failed request reads as a result with one error.
 views::Outcome readOutcome(const Reply &reply);
@@ -60,6 +68,7 @@ views::TimeResult readTimeResult(const Reply &reply);
 views::ExportResult readExportResult(const Reply &reply);
 views::RulesComparison readRulesComparison(const Reply &reply);
 views::Probe readProbe(const Reply &reply);
+views::Comparisons readComparisons(const Reply &reply);
 views::Sweep readSweep(const Reply &reply);
 
 } // namespace tilescope::protocol

@@ -3,12 +3,21 @@
 #include <QCoreApplication>
 #include <QPointer>
 #include <QProcess>
+#include <QTimer>
 
 #include <csignal>
 #include <cstring>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 namespace tilescope::protocol {
+
+void detachFromTerminal(QProcess &process, int signal) {
+  process.setChildProcessModifier([signal] {
+    prctl(PR_SET_PDEATHSIG, signal);
+    setsid();
+  });
+}
 
 ServerProcess::~ServerProcess() {
   kill();
@@ -20,14 +29,17 @@ void ServerProcess::start() {
   process = new QProcess(this);
   reader = {};
   lastErrorOutput.clear();
-  // Even if the window is killed, the child goes with it.
-  process->setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
+  serverVersion.clear();
+  exitStatus = 0;
+  detachFromTerminal(*process, command.remote.isEmpty() ? SIGKILL : SIGTERM);
 
   connect(process, &QProcess::readyReadStandardOutput, this, &ServerProcess::readMessages);
   connect(process, &QProcess::readyReadStandardError, this, [this] {
     lastErrorOutput = (lastErrorOutput + process->readAllStandardError()).right(2000);
   });
   connect(process, &QProcess::finished, this, [this](int code, QProcess::ExitStatus status) {
+    exitStatus = code;
+    lastErrorOutput += process->readAllStandardError();
     fail(describeExit(code, status == QProcess::CrashExit), true);
   });
   // Queued, since a failure to start can come before the caller has sent its request.
@@ -35,19 +47,21 @@ void ServerProcess::start() {
       process, &QProcess::errorOccurred, this,
       [this, child = QPointer(process)](QProcess::ProcessError error) {
         if (error == QProcess::FailedToStart && child && child == process)
-          fail("Cannot start " + program + " (" + child->errorString() +
-                   "). It belongs in the same folder as tilescope.",
+          fail("Cannot start " + command.program + " (" + child->errorString() + ")." +
+                   (command.remote.isEmpty() ? " It belongs in the same folder as tilescope." : ""),
                false);
       },
       Qt::QueuedConnection);
-  process->start(program, {"serve"});
+  process->start(command.program, command.arguments);
 
   request("initialize",
           {{"processId", QCoreApplication::applicationPid()},
            {"rootUri", QJsonValue::Null},
            {"capabilities", QJsonObject()},
            {"initializationOptions", QJsonObject{{"onDemand", true}}}},
-          [](const Reply &) {});
+          [this](const Reply &reply) {
+            serverVersion = reply.result["serverInfo"]["version"].toString();
+          });
   notify("initialized", {});
 }
 
@@ -60,7 +74,11 @@ void ServerProcess::kill() {
   if (child->state() == QProcess::NotRunning)
     return child->deleteLater();
   connect(child, &QProcess::finished, child, &QObject::deleteLater);
-  child->kill();
+  if (command.remote.isEmpty())
+    return child->kill();
+  // A prefix such as srun must have the time to give its allocation back.
+  child->terminate();
+  QTimer::singleShot(3000, child, &QProcess::kill);
 }
 
 qint64 ServerProcess::processId() const { return process ? process->processId() : 0; }
@@ -106,6 +124,10 @@ QString ServerProcess::describeExit(int code, bool bySignal) const {
                     ? QString("signal %1, %2").arg(code).arg(QString(strsignal(code)).toLower())
                     : QString("exit status %1").arg(code);
   QString lastWords = QString::fromUtf8(lastErrorOutput).trimmed().section('\n', -1).left(300);
+  if (!command.remote.isEmpty())
+    return (serverVersion.isEmpty() ? "Cannot reach " + command.remote
+                                    : "The connection to " + command.remote + " is lost") +
+           " (" + (lastWords.isEmpty() ? how : lastWords) + ").";
   return "tilec stopped unexpectedly (" + how + (lastWords.isEmpty() ? "" : ": " + lastWords) +
          ").";
 }

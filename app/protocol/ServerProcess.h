@@ -17,12 +17,24 @@ struct Reply {
   QString failure;
 };
 
+/// How a server is started.
+struct Command {
+  QString program;
+  QStringList arguments{"serve"};
+  /// The remote that it reaches; empty if it is tilec itself.
+  QString remote;
+};
+
+/// Keeps a child from asking questions on the window's terminal. Even if the window is killed, the
+/// child then gets `signal`.
+void detachFromTerminal(QProcess &process, int signal);
+
 /// One `tilec serve` child, and JSON-RPC with it. Only the destructor ever waits for it.
 class ServerProcess : public QObject {
   Q_OBJECT
 
 public:
-  explicit ServerProcess(QString program) : program(std::move(program)) {}
+  explicit ServerProcess(Command command) : command(std::move(command)) {}
   ~ServerProcess() override;
 
   bool isRunning() const { return process != nullptr; }
@@ -31,6 +43,9 @@ public:
   /// Open requests get no reply.
   void kill();
   qint64 processId() const;
+  /// What the last child said of itself; empty before it has.
+  const QString &version() const { return serverVersion; }
+  int lastExitStatus() const { return exitStatus; }
 
   void notify(const QString &method, const QJsonObject &parameters);
   void request(const QString &method, const QJsonObject &parameters,
@@ -47,7 +62,9 @@ private:
   void fail(const QString &reason, bool hadStarted);
   QString describeExit(int code, bool bySignal) const;
 
-  QString program;
+  Command command;
+  QString serverVersion;
+  int exitStatus = 0;
   QProcess *process = nullptr;
   FrameReader reader;
   QByteArray lastErrorOutput;

@@ -43,6 +43,13 @@ TEST_F(Editing, CommentsAreToggled) {
   EXPECT_EQ(editor().text(), "if x:\n    # a\n\n    # b\n");
   press(Qt::CTRL | Qt::Key_Slash);
   EXPECT_EQ(editor().text(), "if x:\n    a\n\n    b\n");
+
+  write("Kernel.java", "  int a;");
+  window->documents.open(path("Kernel.java"));
+  press(Qt::CTRL | Qt::Key_Slash);
+  EXPECT_EQ(editor().text(), "  // int a;");
+  press(Qt::CTRL | Qt::Key_Slash);
+  EXPECT_EQ(editor().text(), "  int a;");
 }
 
 TEST_F(Editing, SavingKeepsLineEndsAndTheByteOrderMark) {

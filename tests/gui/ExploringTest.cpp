@@ -3,11 +3,6 @@
 #include "app/desktop/files/Examples.h"
 #include "tests/gui/WindowTest.h"
 
-#include <QHelpEvent>
-#include <QTest>
-#include <QTextDocumentFragment>
-#include <QToolTip>
-
 namespace tilescope::desktop {
 namespace {
 
@@ -95,14 +90,8 @@ TEST_F(Exploring, NarrowingHasItsOwnMark) {
 
 TEST_F(Exploring, HoverGivesTheTypeOfAnExpressionAfterTextThatIsNotAscii) {
   startWith(QByteArray(scaleScript).replace("    y = x.to", "    größe = 1; y = x.to"));
-  auto hover = [this](const QString &text) {
-    QPoint point = editor().pointAt(find(editor(), text));
-    QHelpEvent event(QEvent::ToolTip, point, editor().viewport()->mapToGlobal(point));
-    QApplication::sendEvent(editor().viewport(), &event);
-    return QTextDocumentFragment::fromHtml(QToolTip::text()).toPlainText();
-  };
-  EXPECT_EQ(hover("x.to"), "x: fp16[256]");
-  EXPECT_EQ(hover("< n)"), "offsets < n: i1[256]");
+  EXPECT_EQ(hover(editor(), "x.to"), "x: fp16[256]");
+  EXPECT_EQ(hover(editor(), "< n)"), "offsets < n: i1[256]");
 }
 
 TEST_F(Exploring, AClickInAnyPaneMarksAndScrollsTheOthers) {
@@ -161,6 +150,29 @@ TEST_F(Exploring, ClickingInAnotherKernelBringsItIntoView) {
   EXPECT_THAT(textOf(*panes().arguments), says("guessed"));
   choose("kernel", "scale");
   EXPECT_THAT(stage("ptx").text(), says(".entry scale"));
+}
+
+TEST_F(Exploring, TtirLlvmIrAndSassOpenBesideTheirNeighboursAndAreLinked) {
+  startWith(scaleScript);
+  for (auto [title, name, store] : {std::tuple("TTIR", "ttir", "tt.store"),
+                                    {"LLVM IR", "llvm", "st"},
+                                    {"SASS", "sass", "STG"}}) {
+    SCOPED_TRACE(title);
+    EXPECT_EQ(stage(name).text(), "");
+    command(QString("view ") + title);
+    if (findings().contains("nvdisasm"))
+      GTEST_SKIP() << qPrintable(findings());
+    EXPECT_TRUE(stage(name).hasFocus());
+    click(editor(), find(editor(), "store("));
+    EXPECT_THAT(linesMarked(stage(name), LineMark::LinkedEdge), says(store));
+  }
+  click(stage("sass"), find(stage("sass"), "LDG"));
+  EXPECT_THAT(linesMarked(editor(), LineMark::LinkedEdge), says("tl.load"));
+  screenshot("more-stages");
+
+  ASSERT_TRUE(window->close());
+  start();
+  EXPECT_THAT(stage("sass").text(), says("STG"));
 }
 
 TEST_F(Exploring, TheArchitectureCanBeChosen) {

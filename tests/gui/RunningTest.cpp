@@ -4,26 +4,14 @@
 
 #include <QClipboard>
 #include <QDir>
-#include <QLineEdit>
+#include <QPlainTextEdit>
 
 namespace tilescope::desktop {
 namespace {
 
 using testing::Not;
 
-class Running : public WindowTest {
-protected:
-  /// Goes to an element of the array in view, as the user would.
-  QString valueAt(const QString &index) {
-    auto *field = panes().results->findChild<QLineEdit *>();
-    field->setFocus();
-    field->selectAll();
-    type(index + '\n');
-    settle();
-    return window->findChild<QTableView *>("values")->currentIndex().data().toString();
-  }
-  QString arrays() const { return textOf(*window->findChild<QTableView *>("arrays")); }
-};
+using Running = WindowTest;
 
 TEST_F(Running, AnEditedArgumentIsUsedAndSavedInTheLaunchFile) {
   startWith(scaleScript);
@@ -168,6 +156,19 @@ TEST_F(Running, RunAndTimeOnTheGpu) {
   for (const QString &part : QStringList{"µs", "median", "GB/s", "not Triton's", gpu.name})
     EXPECT_THAT(panes().timing->summary(), says(part));
   screenshot("gpu-timing");
+  EXPECT_GT(gpu.peakGbps, 100);
+  showPage(*panes().timing, "Roofline");
+  EXPECT_FALSE(panes().timing->chart().chart().isEmpty());
+  screenshot("gpu-roofline");
+
+  editor().replaceAll({"@triton.jit"}, "@triton.jit(debug=True)");
+  typeAfter("* 2", "\ntl.device_print('n', n)\ntl.device_assert(n < 5, 'too many')");
+  clickButton(window->bar->run);
+  EXPECT_THAT(panes().results->summary(), says("too many"));
+  editor().replaceAll({"n < 5"}, "n > 5");
+  clickButton(window->bar->run);
+  EXPECT_THAT(panes().results->findChild<QPlainTextEdit *>()->toPlainText(), says("n: 1000"));
+  EXPECT_EQ(panes().banner->message(), "");
 
   editor().replaceAll({"y, mask=offsets < n"}, "y");
   clickButton(window->bar->run);
@@ -176,6 +177,31 @@ TEST_F(Running, RunAndTimeOnTheGpu) {
   choose("device", "CPU");
   clickButton(window->bar->time);
   EXPECT_THAT(panes().timing->summary(), says("no GPU time"));
+}
+
+TEST_F(Running, TuneAMatmulThroughAPrefixOnTheGpu) {
+  setVariable("XDG_CACHE_HOME", path("cache").toUtf8());
+  start();
+  if (!window->bar->device().isGpu())
+    GTEST_SKIP() << qPrintable(window->bar->machine().whyNoGpu);
+  window->findChild<QAction *>("matmul.py")->trigger();
+  window->runner.connectTo("env A=1");
+  settle();
+  ASSERT_EQ(window->bar->device().remote, "env");
+  clickButton(window->bar->time);
+  press(Qt::CTRL | Qt::Key_P);
+
+  press(Qt::SHIFT | Qt::Key_F6);
+  type("BLOCK_M=64,128 BLOCK_N=64,128 BLOCK_K=32,64 num_warps=4,8\n");
+  settle();
+  EXPECT_THAT(panes().tune->report->summary(), says("configs work. Times are"));
+  screenshot("gpu-tune");
+  window->findChild<QAbstractButton *>("apply")->click();
+  settle();
+  clickButton(window->bar->time);
+  EXPECT_THAT(window->status->pinStatus->text(), says("%)"));
+  showPage(*panes().timing, "Roofline");
+  screenshot("gpu-tuned");
 }
 
 } // namespace

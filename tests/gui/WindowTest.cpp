@@ -6,6 +6,8 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QTest>
+#include <QTextDocumentFragment>
+#include <QToolTip>
 
 namespace tilescope::desktop {
 
@@ -123,6 +125,33 @@ QString WindowTest::textOf(const QAbstractItemView &table) {
     rows << cells.join(" | ");
   }
   return rows.join('\n');
+}
+
+QString WindowTest::valueAt(const QString &index) {
+  auto *field = panes().results->findChild<QLineEdit *>();
+  field->setFocus();
+  field->selectAll();
+  type(index + '\n');
+  settle();
+  return window->findChild<QTableView *>("values")->currentIndex().data().toString();
+}
+
+QString WindowTest::hover(views::CodeView &view, const QString &text) {
+  views::Place place = find(view, text);
+  view.SendScintilla(QsciScintilla::SCI_GOTOPOS, view.positionFromLineIndex(place.line - 1, 0));
+  QPoint point = view.pointAt(place);
+  QHelpEvent event(QEvent::ToolTip, point, view.viewport()->mapToGlobal(point));
+  QApplication::sendEvent(view.viewport(), &event);
+  return QTextDocumentFragment::fromHtml(QToolTip::text()).toPlainText();
+}
+
+void WindowTest::showPage(const QWidget &owner, const QString &title) {
+  auto *tabs = owner.findChild<QTabBar *>();
+  for (int tab = 0; tab < tabs->count(); ++tab)
+    if (tabs->tabText(tab) == title)
+      QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(tab).center());
+  ASSERT_EQ(tabs->tabText(tabs->currentIndex()), title);
+  settle();
 }
 
 QStringList WindowTest::choices(const QString &name) const {

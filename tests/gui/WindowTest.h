@@ -55,6 +55,11 @@ protected:
   /// A line for each row, with " | " between cells.
   static QString textOf(const QAbstractItemView &table);
   QString findings() const { return textOf(*panes().findings); }
+  QString arrays() const { return textOf(*window->findChild<QTableView *>("arrays")); }
+  /// Goes to an element of the array in view, as the user would.
+  QString valueAt(const QString &index);
+  /// The tool tip at the start of `text`, without its markup.
+  static QString hover(views::CodeView &view, const QString &text);
   QStringList choices(const QString &box) const;
 
   static void click(views::CodeView &view, const views::Place &place);
@@ -69,6 +74,8 @@ protected:
   void command(const QString &words);
   /// Chooses an item of the menu that is open.
   void chooseFromMenu(const QString &item);
+  /// Clicks the tab with that title in `owner`.
+  void showPage(const QWidget &owner, const QString &title);
   void clickButton(QAction *action);
   /// These answer the next dialog that opens.
   void answerWith(QMessageBox::StandardButton button);

@@ -2,6 +2,7 @@
 
 #include <QKeyEvent>
 #include <QPainter>
+#include <QToolTip>
 
 #include <Qsci/qscicommandset.h>
 
@@ -74,8 +75,6 @@ void CodeView::applyTheme(std::initializer_list<TextStyle> styles) {
   shade(LineMark::Narrowing, "narrowing", isReadOnly() ? 40 : 16);
   shade(LineMark::Added, "added", 36);
   shade(LineMark::Removed, "removed", 36);
-  shade(LineMark::Linked, "link", 46);
-  shade(LineMark::Nearby, "link", 16);
   send(SCI_MARKERDEFINE, int(LineMark::Warning), SC_MARK_EMPTY);
   send(SCI_MARKERDEFINE, int(LineMark::LinkedEdge), SC_MARK_FULLRECT);
   sendColor(SCI_MARKERSETBACK, int(LineMark::LinkedEdge), theme.color("link"));
@@ -189,6 +188,15 @@ Matches CodeView::search(const Query &query, Step step) {
     emit picked(spansAtCaret());
   }
   return matches;
+}
+
+bool CodeView::viewportEvent(QEvent *event) {
+  if (event->type() != QEvent::ToolTip)
+    return QsciScintilla::viewportEvent(event);
+  auto *help = static_cast<QHelpEvent *>(event);
+  QToolTip::showText(help->globalPos(), hoverText(help->pos()), viewport(),
+                     QRect(help->pos() - QPoint(6, 6), QSize(12, 12)));
+  return true;
 }
 
 void CodeView::paintEvent(QPaintEvent *event) {

@@ -15,11 +15,11 @@ class CodeView : public QsciScintilla, public Searchable, public LinkedView {
 
 public:
   /// Scintilla's marker numbers. The glyph in the margin is that of the first one on a line.
-  enum class LineMark { Error, Upcast, Narrowing, Warning, Added, Removed, Linked, Nearby, LinkedEdge };
+  enum class LineMark { Error, Upcast, Narrowing, Warning, Added, Removed, LinkedEdge };
 
   Matches search(const Query &query, Step step) override;
 
-  QList<int> linesMarked(LineMark mark) const;
+  virtual QList<int> linesMarked(LineMark mark) const;
   int caretLine() const { return lineAt(send(SCI_GETCURRENTPOS)); }
   bool isLineInView(int line) const;
   /// The middle of the character at `place`, in the viewport.
@@ -61,7 +61,10 @@ protected:
   QList<std::pair<int, int>> findAll(const Query &query);
 
   virtual QList<Span> spansAtCaret() const = 0;
+  /// As HTML.
+  virtual QString hoverText(const QPoint &point) const = 0;
 
+  bool viewportEvent(QEvent *event) override;
   void paintEvent(QPaintEvent *event) override;
   void mouseReleaseEvent(QMouseEvent *event) override;
   void keyPressEvent(QKeyEvent *event) override;

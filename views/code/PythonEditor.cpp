@@ -4,6 +4,7 @@
 #include <QRegularExpression>
 
 #include <Qsci/qscicommandset.h>
+#include <Qsci/qscilexercpp.h>
 #include <Qsci/qscilexerpython.h>
 
 #include <map>
@@ -12,6 +13,7 @@ namespace tilescope::views {
 namespace {
 
 using Python = QsciLexerPython;
+using Java = QsciLexerCPP;
 
 constexpr const char *keywords =
     "False None True and as assert async await break class continue def del elif else except "
@@ -20,6 +22,11 @@ constexpr const char *keywords =
 constexpr const char *typeNames =
     "constexpr int1 int8 int16 int32 int64 uint8 uint16 uint32 uint64 float8e4nv float8e5 float16 "
     "bfloat16 float32 float64";
+constexpr const char *javaKeywords =
+    "assert break case catch class continue default do else enum extends false final finally for if "
+    "implements import instanceof interface new null package private protected public record return "
+    "static super switch this throw throws true try var void while";
+constexpr const char *javaTypeNames = "boolean byte char double float int long short";
 
 } // namespace
 
@@ -34,17 +41,30 @@ PythonEditor::PythonEditor(const Theme &theme) : CodeView(theme) {
       ->find(QsciCommand::Redo)
       ->setAlternateKey((Qt::CTRL | Qt::SHIFT | Qt::Key_Z).toCombined());
   theme.keepStyled(this, [this] { restyle(); });
+  connect(this, &PythonEditor::bufferChanged, this, &PythonEditor::restyle);
 }
 
 void PythonEditor::setUpDocument() {
   setUtf8(true);
-  send(SCI_SETLEXER, SCLEX_PYTHON);
-  SendScintilla(SCI_SETKEYWORDS, uintptr_t(0), keywords);
-  SendScintilla(SCI_SETKEYWORDS, uintptr_t(1), typeNames);
+  setLexerFor(false);
   setTabWidth(4);
   setIndentationWidth(4);
   setTabIndents(true);
   setBackspaceUnindents(true);
+}
+
+void PythonEditor::setLexerFor(bool isJava) {
+  send(SCI_SETLEXER, isJava ? SCLEX_CPP : SCLEX_PYTHON);
+  SendScintilla(SCI_SETKEYWORDS, uintptr_t(0), isJava ? javaKeywords : keywords);
+  SendScintilla(SCI_SETKEYWORDS, uintptr_t(1), isJava ? javaTypeNames : typeNames);
+}
+
+void PythonEditor::setJava(bool isWanted) {
+  if (isWanted == isJava())
+    return;
+  setLexerFor(isWanted);
+  restyle();
+  send(SCI_COLOURISE, 0, -1);
 }
 
 void PythonEditor::restyle() {
@@ -66,6 +86,13 @@ void PythonEditor::restyle() {
         Python::SingleQuotedFString, Python::TripleSingleQuotedFString,
         Python::TripleDoubleQuotedFString})
     sendColor(SCI_STYLESETFORE, style, theme.color("string"));
+  // The two lexers number their styles differently.
+  if (isJava())
+    for (const TextStyle &style : std::initializer_list<TextStyle>{
+             {Java::Comment, "comment"}, {Java::CommentLine, "comment"}, {Java::CommentDoc, "comment"},
+             {Java::CommentLineDoc, "comment"}, {Java::CommentDocKeyword, "comment"},
+             {Java::CommentDocKeywordError, "comment"}, {Java::Number, "number"}, {Java::KeywordSet2, "type"}})
+      sendColor(SCI_STYLESETFORE, style.number, theme.color(style.color));
   setMatchedBraceBackgroundColor(theme.color("hover"));
   setCaretLineBackgroundColor(theme.color("caretLine"));
 }
@@ -110,8 +137,10 @@ void PythonEditor::changeTo(const QString &text) {
   if (before == after)
     return;
   qsizetype head = std::ranges::mismatch(before, after).in1 - before.begin();
-  qsizetype tail = std::mismatch(before.rbegin(), before.rend() - head, after.rbegin(),
-                                 after.rend() - head).first - before.rbegin();
+  qsizetype tail =
+      std::mismatch(before.rbegin(), before.rend() - head, after.rbegin(), after.rend() - head)
+          .first -
+      before.rbegin();
   Buffer place = buffer();
   int line = 0;
   int index = 0;
@@ -169,6 +198,8 @@ void PythonEditor::toggleComment() {
   int begin = send(SCI_GETSELECTIONSTART);
   int last = lineAt(std::max(begin, send(SCI_GETSELECTIONEND) - 1));
   QList<int> rows;
+  QString sign = isJava() ? "//" : "#";
+  int signSize = int(sign.size());
   bool allCommented = true;
   int indent = INT_MAX;
   for (int row = lineAt(begin) - 1; row < last; ++row) {
@@ -176,7 +207,7 @@ void PythonEditor::toggleComment() {
     if (code.isEmpty())
       continue;
     rows << row;
-    allCommented = allCommented && code.startsWith('#');
+    allCommented = allCommented && code.startsWith(sign);
     indent = std::min(indent, indentation(row));
   }
 
@@ -185,9 +216,9 @@ void PythonEditor::toggleComment() {
     int at =
         allCommented ? send(SCI_GETLINEINDENTPOSITION, row) : send(SCI_FINDCOLUMN, row, indent);
     if (allCommented)
-      replaceRange(at, at + (send(SCI_GETCHARAT, at + 1) == ' ' ? 2 : 1), "");
+      replaceRange(at, at + signSize + (send(SCI_GETCHARAT, at + signSize) == ' '), "");
     else
-      replaceRange(at, at, "# ");
+      replaceRange(at, at, sign + ' ');
   }
   endUndoAction();
 }
@@ -216,7 +247,7 @@ void PythonEditor::breakLine() {
 
 void PythonEditor::keyPressEvent(QKeyEvent *event) {
   bool isEnter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
-  if (isEnter && !isListActive() && !event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier))
+  if (isEnter && !event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier))
     breakLine();
   else
     CodeView::keyPressEvent(event);

@@ -4,7 +4,7 @@
 
 namespace tilescope::views {
 
-/// Plain editing of Python: colours, indentation, comments and replacing.
+/// Plain editing of Python, or of Java: colours, indentation, comments and replacing.
 class PythonEditor : public CodeView {
   Q_OBJECT
 
@@ -21,6 +21,8 @@ public:
 
   /// Starts a new buffer, with no undo history. New lines end as most of its lines do.
   void load(const QString &text);
+  void setJava(bool isWanted);
+  bool isJava() const { return send(SCI_GETLEXER) == SCLEX_CPP; }
   Buffer buffer() const;
   void showBuffer(const Buffer &buffer);
   /// Makes `text` the text, in one undo step that touches only what differs.
@@ -43,13 +45,14 @@ signals:
 protected:
   explicit PythonEditor(const Theme &theme);
 
+  void replaceRange(int begin, int end, const QString &replacement);
   void keyPressEvent(QKeyEvent *event) override;
 
 private:
   /// Sets what Scintilla keeps for each document.
   void setUpDocument();
+  void setLexerFor(bool isJava);
   void restyle();
-  void replaceRange(int begin, int end, const QString &replacement);
   void breakLine();
 };
 

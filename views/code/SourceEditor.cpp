@@ -2,9 +2,7 @@
 
 #include "views/Wording.h"
 
-#include <QHelpEvent>
 #include <QPainter>
-#include <QToolTip>
 
 namespace tilescope::views {
 namespace {
@@ -25,7 +23,7 @@ QString coloured(const QString &text, const QColor &color) {
 
 } // namespace
 
-SourceEditor::SourceEditor(const Theme &theme) : PythonEditor(theme) {
+SourceEditor::SourceEditor(const Theme &theme) : AssistedEditor(theme) {
   shownVersion = 1;
   setAccessibleName("Source");
   theme.keepStyled(this, [this] {
@@ -180,20 +178,11 @@ QString SourceEditor::hoverText(const QPoint &point) const {
       html += "<p>" + coloured("Ctrl+.", theme.color("note")) + ' ' +
               fixText(*finding.fix).toHtmlEscaped() + "</p>";
   }
-  return html;
-}
-
-bool SourceEditor::viewportEvent(QEvent *event) {
-  if (event->type() != QEvent::ToolTip)
-    return PythonEditor::viewportEvent(event);
-  auto *help = static_cast<QHelpEvent *>(event);
-  QToolTip::showText(help->globalPos(), hoverText(help->pos()), viewport(),
-                     QRect(help->pos() - QPoint(6, 6), QSize(12, 12)));
-  return true;
+  return isOnText ? html + helpAt(position) : html;
 }
 
 void SourceEditor::paintEvent(QPaintEvent *event) {
-  PythonEditor::paintEvent(event);
+  AssistedEditor::paintEvent(event);
 
   QFont font = theme.codeFont();
   font.setPointSizeF(std::max(2, font.pointSize() + send(SCI_GETZOOM)) * 0.92);

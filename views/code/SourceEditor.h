@@ -1,12 +1,12 @@
 #pragma once
 
+#include "views/code/AssistedEditor.h"
 #include "views/code/LineNotes.h"
-#include "views/code/PythonEditor.h"
 
 namespace tilescope::views {
 
 /// The editor, with what the compiler has found painted over it.
-class SourceEditor : public PythonEditor {
+class SourceEditor : public AssistedEditor {
   Q_OBJECT
 
 public:
@@ -34,13 +34,12 @@ signals:
 
 protected:
   void paintEvent(QPaintEvent *event) override;
-  bool viewportEvent(QEvent *event) override;
+  QString hoverText(const QPoint &point) const override;
 
 private:
   void textModified(int position, int kind, int linesAdded);
   void underline(const Finding &finding);
   Place placeOf(int position) const;
-  QString hoverText(const QPoint &point) const;
 
   LineNotes notes;
   /// For hovering. An edit empties them, since it moves the text from under their spans.

@@ -2,6 +2,9 @@
 
 #include "views/code/StageDiff.h"
 #include "views/frame/Controls.h"
+#include "views/help/Glossary.h"
+
+#include <QPainter>
 
 namespace tilescope::views {
 
@@ -77,25 +80,34 @@ void StageView::setPlaceholder(const QString &text) {
 }
 
 void StageView::follow(const QList<Span> &spans, Scroll scroll) {
-  clearLineMarks({LineMark::Linked, LineMark::Nearby, LineMark::LinkedEdge});
-  LinkedLines linked;
+  linked = {};
   for (qsizetype i = 0; i < spans.size() && linked.exact.isEmpty(); ++i)
     linked = linkedLines(shown.links, spans[i]);
-
-  // A conversion keeps its own colour, which a second shade would muddy.
-  constexpr int converted = 1 << int(LineMark::Upcast) | 1 << int(LineMark::Narrowing) | 1 << int(LineMark::Added);
-  auto shade = [this](int line, LineMark mark) {
-    if (!(send(SCI_MARKERGET, line - 1) & converted))
-      markLine(line, mark);
-  };
-  for (int line : linked.nearby)
-    shade(line, LineMark::Nearby);
-  for (int line : linked.exact) {
-    shade(line, LineMark::Linked);
-    markLine(line, LineMark::LinkedEdge);
-  }
+  viewport()->update();
   if (scroll == Scroll::Yes && !linked.exact.isEmpty())
     reveal(linked.exact.first(), linked.exact.last());
+}
+
+QList<int> StageView::linesMarked(LineMark mark) const {
+  return mark == LineMark::LinkedEdge ? linked.exact : CodeView::linesMarked(mark);
+}
+
+void StageView::paintLinks() {
+  QPainter painter(viewport());
+  QColor color = theme.color("link");
+  int left = marginsWidth();
+  auto [first, last] = visibleLines();
+  for (int line = first; line <= last; ++line) {
+    bool isExact = std::ranges::binary_search(linked.exact, line);
+    if (!isExact && !std::ranges::binary_search(linked.nearby, line))
+      continue;
+    int top = (line - first) * lineHeight();
+    color.setAlpha(isExact ? 255 : 0);
+    painter.fillRect(left - 2, top, 2, lineHeight(), color);
+    // A conversion or a change keeps its own colour, which a second shade would muddy.
+    color.setAlpha(send(SCI_MARKERGET, line - 1) != 0 ? 0 : isExact ? 46 : 16);
+    painter.fillRect(left, top, viewport()->width(), lineHeight(), color);
+  }
 }
 
 void StageView::goToNext(Mark mark) { goToNextOf(linesMarked(lineMarkOf(mark))); }
@@ -135,6 +147,30 @@ QList<Span> StageView::spansAtCaret() const {
   return link != shown.links.end() && link->line == caretLine() ? link->spans : QList<Span>();
 }
 
+QString StageView::hoverText(const QPoint &point) const {
+  int start = send(SCI_CHARPOSITIONFROMPOINTCLOSE, point.x(), point.y());
+  if (start < 0)
+    return {};
+  auto isNamePart = [this](int position) {
+    QChar c = QChar::fromLatin1(char(send(SCI_GETCHARAT, position)));
+    return c.isLetterOrNumber() || c == '_' || c == '.' || c == '%';
+  };
+  int end = start;
+  while (end < length() && isNamePart(end))
+    ++end;
+  while (start > 0 && start < end && isNamePart(start - 1))
+    --start;
+  QStringList lines;
+  for (const HelpEntry &entry : explainIrWord(syntax, text(start, end)))
+    lines << "<b>" + entry.name + "</b> " + entry.text.toHtmlEscaped();
+  // A narrow pane cuts off the types, which come last.
+  int line = lineAt(start);
+  if (send(SCI_POINTXFROMPOSITION, 0, send(SCI_GETLINEENDPOSITION, line - 1)) > viewport()->width())
+    lines << "<span style='font-family:\"" + theme.codeFont().family() + "\"'>" +
+                 text(line - 1).simplified().left(600).toHtmlEscaped() + "</span>";
+  return lines.isEmpty() ? QString() : "<p>" + lines.join("<br>") + "</p>";
+}
+
 void StageView::colourUpTo(int position) {
   int first = lineAt(send(SCI_GETENDSTYLED));
   int last = lineAt(position);
@@ -149,6 +185,7 @@ void StageView::paintEvent(QPaintEvent *event) {
   if (shown.text.isEmpty())
     return paintPlaceholder(viewport(), theme, placeholder);
   CodeView::paintEvent(event);
+  paintLinks();
   if (dimmed)
     paintDimmed(viewport(), theme);
 }

@@ -24,6 +24,7 @@ public:
   void setPlaceholder(const QString &text);
 
   void follow(const QList<Span> &spans, Scroll scroll) override;
+  QList<int> linesMarked(LineMark mark) const override;
   void goToNext(Mark mark);
   /// Goes to the start of the next run of added or removed lines.
   void goToNextChange();
@@ -34,10 +35,12 @@ public:
 
 protected:
   QList<Span> spansAtCaret() const override;
+  QString hoverText(const QPoint &point) const override;
   void paintEvent(QPaintEvent *event) override;
 
 private:
   void colourUpTo(int position);
+  void paintLinks();
   void showText();
   void goToNextOf(const QList<int> &marked);
 
@@ -45,6 +48,8 @@ private:
   Stage given;
   Stage compared;
   Stage shown;
+  /// Painted and not marked, since one line of source may have made a hundred thousand.
+  LinkedLines linked;
   QString placeholder;
   bool dimmed = false;
 };

@@ -34,6 +34,23 @@ QLabel *messagePage() {
   return label;
 }
 
+QTabBar *pageTabs(const QStringList &titles) {
+  auto *tabs = new QTabBar;
+  tabs->setObjectName("pageTabs");
+  tabs->setUsesScrollButtons(false);
+  for (const QString &title : titles)
+    tabs->addTab(title);
+  return tabs;
+}
+
+void setTabShown(QTabBar &tabs, int tab, bool isShown) {
+  if (QWidget *button = tabs.tabButton(tab, QTabBar::RightSide))
+    button->setVisible(isShown);
+  tabs.setTabVisible(tab, isShown);
+  // Qt 6.4 lays the tabs out again only for a change of text.
+  tabs.setTabText(tab, tabs.tabText(tab));
+}
+
 StatusLine::StatusLine(const Theme &theme) : theme(theme) {
   theme.keepStyled(this, [this] { update(); });
 }

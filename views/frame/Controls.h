@@ -5,6 +5,7 @@
 #include "views/theme/Theme.h"
 
 #include <QLabel>
+#include <QTabBar>
 #include <QToolButton>
 
 namespace tilescope::views {
@@ -16,6 +17,11 @@ QLabel *plainLabel(const QString &styleName = {});
 
 /// A whole page that holds one message, which can be selected and copied.
 QLabel *messagePage();
+
+/// Small tabs that choose what a view shows.
+QTabBar *pageTabs(const QStringList &titles);
+
+void setTabShown(QTabBar &tabs, int tab, bool isShown);
 
 /// One line that gives way when there is little room, with an optional icon before it.
 class StatusLine : public QWidget {

@@ -52,7 +52,8 @@ Report reportOf(const RulesComparison &comparison, const RuleSet &chosen, const 
                 const QStringList &source) {
   if (!comparison.ok && comparison.differences.isEmpty())
     return {"The rules could not be compared.\n\n" + firstProblem(comparison.findings)};
-  Report report{.icon = "warning", .headings = {"Line", "Code", "Differs in", chosen.name, other.name}};
+  Report report{.icon = "warning",
+                .headings = {"Line", "Code", "Differs in", chosen.name, other.name}};
   QSet<int> lines;
   for (const Difference &difference : comparison.differences) {
     const Span &span = difference.span;
@@ -63,17 +64,18 @@ Report reportOf(const RulesComparison &comparison, const RuleSet &chosen, const 
     };
     QString kind = difference.kind + (difference.name.isEmpty() ? "" : " of " + difference.name);
     report.rows.append({span,
-                        {lineCell(span), codeCell(source.value(span.begin.line - 1).trimmed()),
-                         {kind, isAcceptance ? "error" : "muted"}, side(difference.chosen),
+                        {lineCell(span),
+                         codeCell(source.value(span.begin.line - 1).trimmed()),
+                         {kind, isAcceptance ? "error" : "muted"},
+                         side(difference.chosen),
                          side(difference.other)}});
   }
   report.headline =
-      lines.isEmpty()
-          ? QString("This launch has the same types and values under %1 and %2.")
-                .arg(chosen.name, other.name)
-          : QString("%1 of this launch %2 between %3 and %4.")
-                .arg(counted(lines.size(), "line"), lines.size() == 1 ? "differs" : "differ",
-                     chosen.name, other.name);
+      lines.isEmpty() ? QString("This launch has the same types and values under %1 and %2.")
+                            .arg(chosen.name, other.name)
+                      : QString("%1 of this launch %2 between %3 and %4.")
+                            .arg(counted(lines.size(), "line"),
+                                 lines.size() == 1 ? "differs" : "differ", chosen.name, other.name);
   return report;
 }
 
@@ -82,22 +84,33 @@ Report reportOf(const Probe &probe) {
     return {probe.ok ? "The kernel computes no floats, so there is no rounding to probe."
                      : "The probe failed.\n\n" + firstProblem(probe.findings)};
   Report report{probe.ok ? probe.summary : firstProblem(probe.findings),
-                !probe.ok ? "error" : probe.guilty.valid() ? "warning" : "ok",
-                {"Line", "Value", "Type", "Error so far", "Added here", ""}};
+                !probe.ok              ? "error"
+                : probe.guilty.valid() ? "warning"
+                                       : "ok",
+                {"Line", "Value", "Type", "Error so far", "Added here", "On the output", ""}};
   for (const ProbedLine &line : probe.lines) {
     QString color = tone(line, probe);
     bool isGuilty = probe.guilty.valid() && line.span.begin.line == probe.guilty.begin.line;
     if (isGuilty && report.keyRow < 0)
       report.keyRow = int(report.rows.size());
     auto figure = [&](std::optional<double> error) {
-      return Cell{error ? errorText(*error) : "", color == "muted" ? "text" : color, true, {},
-                  "Relative to the same computation in high precision", false, true};
+      return Cell{error ? errorText(*error) : "",
+                  color == "muted" ? "text" : color,
+                  true,
+                  {},
+                  "Relative to the same computation in high precision",
+                  false,
+                  true};
     };
     QString remark = line.detail.isEmpty() ? eventText(line.event) : line.detail;
     report.rows.append({line.span,
                         {lineCell(line.span, color == "muted" ? "blank" : color),
-                         codeCell(line.name), codeCell(line.dtype, "type"), figure(line.error),
-                         figure(line.ownError), {remark, color, false, {}, remark}}});
+                         codeCell(line.name),
+                         codeCell(line.dtype, "type"),
+                         figure(line.error),
+                         figure(line.ownError),
+                         figure(line.effect),
+                         {remark, color, false, {}, remark}}});
   }
   return report;
 }

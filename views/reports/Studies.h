@@ -27,6 +27,8 @@ struct ProbedLine {
   /// Relative to the shadow: all that the value has gathered, and what this line adds.
   double error = 0;
   std::optional<double> ownError;
+  /// The error of the worst output if this line alone rounded.
+  std::optional<double> effect;
   /// `overflow`, `nan`, `flush`, or empty.
   QString event;
   QString detail;

@@ -1,84 +1,115 @@
 #include "views/reports/TimingView.h"
 
 #include "views/Wording.h"
+#include "views/frame/Pane.h"
 
+#include <QComboBox>
 #include <QGridLayout>
-#include <QPainter>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QRegularExpressionValidator>
 #include <QStackedLayout>
+#include <QTabBar>
 
 namespace tilescope::views {
 
-/// How the timed launches are spread, with the median marked.
-class Histogram : public QWidget {
-public:
-  explicit Histogram(const Theme &theme) : theme(theme) {}
-
-  void setResult(const TimeResult &result) {
-    samples = result.samples;
-    std::ranges::sort(samples);
-    median = result.median;
-    update();
-  }
-
-protected:
-  void paintEvent(QPaintEvent *) override {
-    if (samples.isEmpty())
-      return;
-    // One slow launch would squeeze all the others into a bar, so the last bar takes the tail.
-    double low = samples.first();
-    double high = std::max(samples[samples.size() * 98 / 100], low * 1.001 + 1e-3);
-    std::array<int, 40> bins{};
-    for (double sample : samples)
-      ++bins[std::min(size_t((sample - low) / (high - low) * bins.size()), bins.size() - 1)];
-
-    QPainter painter(this);
-    QRectF plot = rect().adjusted(0, 4, 0, -fontMetrics().height() - 4);
-    double width = plot.width() / bins.size();
-    int tallest = std::ranges::max(bins);
-    for (size_t bin = 0; bin < bins.size(); ++bin) {
-      double height = plot.height() * bins[bin] / tallest;
-      painter.fillRect(QRectF(double(bin) * width, plot.bottom() - height, width - 2, height),
-                       theme.tint("link", isEnabled() ? 0.7 : 0.25));
-    }
-    painter.setPen(theme.color("border"));
-    painter.drawLine(plot.bottomLeft(), plot.bottomRight());
-    painter.setPen(QPen(theme.color("muted"), 1, Qt::DashLine));
-    double x = (median - low) / (high - low) * plot.width();
-    painter.drawLine(QPointF(x, plot.top()), QPointF(x, plot.bottom()));
-    painter.drawText(rect(), Qt::AlignBottom | Qt::AlignLeft, durationText(low));
-    painter.drawText(rect(), Qt::AlignBottom | Qt::AlignRight,
-                     (samples.last() > high ? "≥ " : "") + durationText(high));
-  }
-
-private:
-  const Theme &theme;
-  QList<double> samples;
-  double median = 0;
-};
-
 TimingView::TimingView(const Theme &theme)
     : pages(new QStackedLayout(this)), message(messagePage()), median(plainLabel()),
-      details(plainLabel()), source(new StatusLine(theme)), histogram(new Histogram(theme)) {
+      details(plainLabel()), source(new StatusLine(theme)),
+      tabs(pageTabs({"Spread", "History", "Sweep", "Roofline"})), chartView(new ChartView(theme)),
+      sizeChoice(new QComboBox), sizeValues(new QLineEdit), sweepControls(makeSweepControls()) {
   QFont large = font();
   large.setPointSizeF(large.pointSizeF() * 2.4);
   median->setFont(large);
   details->setAlignment(Qt::AlignTop);
   for (QLabel *label : {median, details})
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  QToolButton *save = iconButton(theme, "save", "Save the chart as PNG, or its figures as CSV");
+  save->setFocusPolicy(Qt::TabFocus);
+  connect(save, &QToolButton::clicked, this, &TimingView::saveWanted);
+  connect(tabs, &QTabBar::currentChanged, this, &TimingView::showChart);
 
+  auto *figures = new QVBoxLayout;
+  figures->setContentsMargins(0, 0, 0, 0);
+  figures->addWidget(median);
+  figures->addWidget(details, 1);
+  figures->addWidget(sweepControls);
   auto *page = new QWidget;
   page->setObjectName("page");
   auto *grid = new QGridLayout(page);
-  grid->setContentsMargins(18, 10, 18, 6);
-  grid->setHorizontalSpacing(36);
-  grid->addWidget(median, 0, 0);
-  grid->addWidget(details, 1, 0);
-  grid->addWidget(histogram, 0, 1, 2, 1);
-  grid->addWidget(source, 2, 0, 1, 2);
-  grid->setColumnStretch(1, 1);
-  grid->setRowStretch(1, 1);
+  grid->setContentsMargins(0, 0, 0, 4);
+  grid->setSpacing(0);
+  grid->addWidget(strip({source, tabs, save}), 0, 0, 1, 4);
+  grid->addLayout(figures, 1, 1);
+  grid->addWidget(chartView, 1, 3);
+  grid->setColumnMinimumWidth(0, 10);
+  grid->setColumnMinimumWidth(2, 20);
+  grid->setColumnStretch(3, 1);
   pages->addWidget(message);
   pages->addWidget(page);
+  setFocusProxy(tabs);
+  setSweep({}, {});
+}
+
+QWidget *TimingView::makeSweepControls() {
+  auto *start = new QPushButton("Sweep");
+  sizeChoice->setObjectName("sweptSize");
+  sizeChoice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  sizeValues->setObjectName("sweptValues");
+  sizeValues->setToolTip("The values to time, with spaces between");
+  sizeValues->setValidator(new QRegularExpressionValidator(
+      QRegularExpression(R"(([1-9]\d{0,11}[ ,]+)*([1-9]\d{0,11})?)"), this));
+  connect(sizeChoice, &QComboBox::currentIndexChanged, this, &TimingView::suggestValues);
+  connect(sizeValues, &QLineEdit::returnPressed, this, &TimingView::startSweep);
+  connect(start, &QPushButton::clicked, this, &TimingView::startSweep);
+  QWidget *controls = strip({sizeChoice, sizeValues, start});
+  controls->layout()->setContentsMargins(0, 0, 0, 0);
+  return controls;
+}
+
+void TimingView::setArguments(const QList<Argument> &arguments) {
+  QList<Argument> before = std::exchange(sizes, {});
+  for (const Argument &argument : arguments)
+    if (argument.text.toLongLong() > 0 && argument.name != "grid")
+      sizes.insert(argument.isSize ? std::ranges::count(sizes, true, &Argument::isSize)
+                                   : sizes.size(),
+                   argument);
+  if (std::ranges::equal(before, sizes, {}, &Argument::name, &Argument::name))
+    return;
+  sizeChoice->clear();
+  for (const Argument &size : sizes)
+    sizeChoice->addItem(size.name);
+}
+
+void TimingView::suggestValues() {
+  QStringList values;
+  qint64 now = sizes.value(sizeChoice->currentIndex()).text.toLongLong();
+  for (qint64 value : {now / 8, now / 4, now / 2, now, now * 2, now * 4})
+    if (value > 0)
+      values << QString::number(value);
+  sizeValues->setText(values.join(' '));
+  sizeValues->setCursorPosition(0);
+}
+
+void TimingView::startSweep() {
+  QList<qint64> values;
+  for (const QString &word : sizeValues->text().replace(',', ' ').split(' ', Qt::SkipEmptyParts))
+    values << word.toLongLong();
+  std::ranges::sort(values);
+  if (!values.isEmpty() && sizeChoice->currentIndex() >= 0)
+    emit sweepWanted(sizes[sizeChoice->currentIndex()], values);
+}
+
+void TimingView::setSweep(const QString &size, const QList<Timed> &timings) {
+  charts[Page::Sweep] = sweepChart(size, timings);
+  showChart();
+}
+
+void TimingView::showChart() {
+  auto page = Page(tabs->currentIndex());
+  chartView->setChart(charts.value(page));
+  chartView->setDimmed(isOutdated && page != Page::History && page != Page::Sweep);
+  sweepControls->setVisible(page == Page::Sweep);
 }
 
 void TimingView::showMessage(const QString &text) {
@@ -86,32 +117,38 @@ void TimingView::showMessage(const QString &text) {
   pages->setCurrentIndex(0);
 }
 
-void TimingView::setResult(const TimeResult &result, const Device &device) {
+bool TimingView::hasResult() const { return pages->currentIndex() == 1; }
+
+void TimingView::setResult(const TimeResult &result, const Device &device,
+                           const QList<Timed> &history) {
   if (!result.ok)
     return showMessage("The kernel could not be timed.\n\n" + firstProblem(result.findings));
 
   QStringList lines{"median of " + QString::number(result.samples.size()) + " launches",
                     durationText(result.p20) + " to " + durationText(result.p80) + " (20% to 80%)"};
-  if (result.gbps)
-    lines << QString::number(*result.gbps, 'f', *result.gbps < 100 ? 1 : 0) + " GB/s";
-  if (result.tflops)
-    lines << QString::number(*result.tflops, 'f', 1) + " TFLOP/s";
   median->setText(durationText(result.median));
-  details->setText(lines.join('\n'));
-  source->set("Code from Tilescope's back end, not Triton's, timed on " + device.name +
-              " with L2 flushed between launches.");
-  histogram->setResult(result);
-  pages->widget(1)->setEnabled(true);
+  details->setText((lines + ratesOf(result, device)).join('\n'));
+  source->set("Tilescope's code, not Triton's, on " + device.title() + " with L2 flushed.");
+  charts[Page::Spread] = spreadChart(result);
+  charts[Page::History] = historyChart(history);
+  charts[Page::Roofline] = rooflineChart(result, device);
+  isOutdated = false;
+  for (QLabel *label : {median, details})
+    label->setEnabled(true);
+  showChart();
   pages->setCurrentIndex(1);
 }
 
 void TimingView::setOutdated() {
   source->set("From before the last change. Time it again to bring it up to date.");
-  pages->widget(1)->setEnabled(false);
+  isOutdated = true;
+  for (QLabel *label : {median, details})
+    label->setEnabled(false);
+  showChart();
 }
 
 QString TimingView::summary() const {
-  if (pages->currentIndex() == 0)
+  if (!hasResult())
     return message->text();
   return QStringList{median->text(), details->text(), source->text()}.join('\n');
 }

@@ -72,6 +72,7 @@ public:
 
   void setPlaceholder(const QString &text);
   void setDimmed(bool dimmed);
+  bool isDimmed() const { return dimmed; }
   /// Sizes every column to its contents but `wide`, which takes the rest.
   void fitColumns(int wide);
 

@@ -97,15 +97,8 @@ int ValuesModel::columnCount(const QModelIndex &parent) const {
   return parent.isValid() ? 0 : columns;
 }
 
-QString ValuesModel::coordinates(qint64 element, qsizetype dimensions) const {
-  QStringList parts;
-  for (auto size = array.shape.rbegin(); size != array.shape.rend(); element /= *size++)
-    parts.prepend(QString::number(element % *size));
-  return parts.mid(0, dimensions).join(", ");
-}
-
 QVariant ValuesModel::data(const QModelIndex &index, int role) const {
-  qint64 element = (firstRow + index.row()) * columns + index.column();
+  qint64 element = elementAt(index);
   if (!index.isValid() || element >= elements)
     return Cell().data(role);
   qint64 offset = element - element % pageSize;
@@ -119,7 +112,8 @@ QVariant ValuesModel::data(const QModelIndex &index, int role) const {
   if (cell.text.endsWith("nan") || cell.text.endsWith("inf"))
     cell.tone = "error";
   if (role == Qt::ToolTipRole)
-    cell.toolTip = array.name + '[' + coordinates(element, array.shape.size()) + "] = " + cell.text;
+    cell.toolTip =
+        array.name + '[' + indexText(array.shape, element, array.shape.size()) + "] = " + cell.text;
   return cell.data(role);
 }
 
@@ -130,7 +124,8 @@ QVariant ValuesModel::headerData(int section, Qt::Orientation orientation, int r
     return {};
   if (orientation == Qt::Horizontal)
     return (isFolded() ? "+" : "") + QString::number(section);
-  return coordinates((firstRow + section) * columns, array.shape.size() - (isFolded() ? 0 : 1));
+  return indexText(array.shape, (firstRow + section) * columns,
+                   array.shape.size() - (isFolded() ? 0 : 1));
 }
 
 } // namespace tilescope::views

@@ -37,9 +37,13 @@ public:
   explicit ValuesModel(QObject *parent) : QAbstractTableModel(parent) {}
 
   void setArray(const ArraySummary &array);
+  const ArraySummary &shownArray() const { return array; }
   void setPage(const QString &array, qint64 offset, const QStringList &values);
   /// The cell of the element that `text` names, as `17` or `3, 40`. Invalid if there is none.
   QModelIndex locate(const QString &text);
+  qint64 elementAt(const QModelIndex &index) const {
+    return (firstRow + index.row()) * columns + index.column();
+  }
   /// Whether the array has more rows than the model holds at a time.
   bool isPartial() const { return totalRows > mostRows; }
 
@@ -56,7 +60,6 @@ private:
 
   /// Whether a row is a run of the flattened array, and not its last dimension.
   bool isFolded() const { return array.shape.size() < 2 || array.shape.last() > mostRows; }
-  QString coordinates(qint64 element, qsizetype dimensions) const;
 
   ArraySummary array;
   qint64 elements = 0;

@@ -7,18 +7,13 @@
 namespace tilescope::desktop {
 namespace {
 
-constexpr const char *fileKinds = "Python (*.py);;All files (*)";
+constexpr const char *fileKinds = "Kernels (*.py *.java);;All files (*)";
 
 void setPath(Document &document, const QString &path) {
   QFileInfo file(path);
   document.path = file.absoluteFilePath();
   document.name = file.fileName();
   document.fileTime = file.lastModified();
-}
-
-QString launchFileOf(const QString &path) {
-  QFileInfo file(path);
-  return file.dir().filePath(file.completeBaseName() + ".launches.json");
 }
 
 } // namespace
@@ -79,6 +74,7 @@ void Documents::add(Document document, const QString &text) {
   document.id = ++lastId;
   documents.insert(++shown, document);
   editor.load(text);
+  editor.setJava(document.name.endsWith(".java"));
   announce();
   if (spare >= 0)
     remove(spare);
@@ -128,7 +124,7 @@ void Documents::openUntitled(const QString &name, const QString &text) {
   };
   QString unused = name;
   for (int number = 2; isTaken(unused); ++number)
-    unused = QString("%1_%2.py").arg(QFileInfo(name).completeBaseName()).arg(number);
+    unused = QFileInfo(name).completeBaseName() + QString("_%1.").arg(number) + QFileInfo(name).suffix();
   add({.name = unused}, text);
 }
 

@@ -70,4 +70,9 @@ QString writeTextFile(const QString &path, const QString &text, const Encoding &
   return saved ? QString() : file.errorString();
 }
 
+QString launchFileOf(const QString &path) {
+  QFileInfo file(path);
+  return file.path() + '/' + file.completeBaseName() + ".launches.json";
+}
+
 } // namespace tilescope::desktop

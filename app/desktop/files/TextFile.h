@@ -26,4 +26,7 @@ TextFile readTextFile(const QString &path);
 /// Leaves the old file or the new one, whole. Returns why it failed, or nothing.
 QString writeTextFile(const QString &path, const QString &text, const Encoding &encoding);
 
+/// `NAME.launches.json` beside `NAME.py`.
+QString launchFileOf(const QString &path);
+
 } // namespace tilescope::desktop

@@ -1,6 +1,11 @@
 #include "app/desktop/sessions/CompileSession.h"
 
+#include "app/desktop/files/TextFile.h"
 #include "views/Wording.h"
+
+#include <QDir>
+#include <QRegularExpression>
+#include <QUrl>
 
 namespace tilescope::desktop {
 namespace {
@@ -15,7 +20,7 @@ constexpr int patience = 3000;
 
 CompileSession::CompileSession(const QString &program,
                                std::function<protocol::Source()> currentSource)
-    : client(program), currentSource(std::move(currentSource)) {
+    : client({program}), currentSource(std::move(currentSource)) {
   for (QTimer *timer : {&debounce, &pause, &watchdog})
     timer->setSingleShot(true);
   connect(&debounce, &QTimer::timeout, this, &CompileSession::compile);
@@ -31,6 +36,19 @@ CompileSession::CompileSession(const QString &program,
   connect(&client, &protocol::Client::staged, this,
           [this](const views::Stage &stage) { deliver([this, stage] { emit staged(stage); }); });
   connect(&client.server(), &protocol::ServerProcess::died, this, &CompileSession::serverDied);
+}
+
+protocol::Job CompileSession::job() const {
+  protocol::Job job{currentSource(), selection, edits.all(), latest.imports};
+  QString path = QUrl(job.source.uri).toLocalFile();
+  if (path.isEmpty())
+    return job;
+  static const QRegularExpression arrayFile(R"(@([^/].*\.(?:npy|safetensors)))");
+  job.files << launchFileOf(path);
+  for (const views::Argument &argument : latest.arguments)
+    if (QRegularExpressionMatch match = arrayFile.match(argument.text); match.hasMatch())
+      job.files << QFileInfo(path).dir().filePath(match.captured(1));
+  return job;
 }
 
 bool CompileSession::isIdle() const {
@@ -117,11 +135,10 @@ void CompileSession::recompile() {
 
 void CompileSession::study(const QString &method, const QJsonObject &extra,
                            const protocol::Client::OnReply &onReply) {
-  client.ask(method, job(), extra,
-             [this, asked = generation, onReply](const protocol::Reply &reply) {
-               if (asked == generation)
-                 onReply(reply);
-             });
+  ask(method, extra, [this, asked = generation, onReply](const protocol::Reply &reply) {
+    if (asked == generation)
+      onReply(reply);
+  });
 }
 
 void CompileSession::explain() {

@@ -30,12 +30,19 @@ public:
   void selectStages(const QStringList &stages);
   void editArgument(const views::Argument &argument);
   void cancel();
-  /// Asks more about the job in view. If that has changed by the time of the reply, none comes.
+  /// Asks more about the job in view.
+  void ask(const QString &method, const QJsonObject &extra,
+           const protocol::Client::OnReply &onReply) {
+    client.ask(method, job(), extra, onReply);
+  }
+  /// The same, but no reply comes if the job has changed by then.
   void study(const QString &method, const QJsonObject &extra,
              const protocol::Client::OnReply &onReply);
 
   /// The text and all the choices.
-  protocol::Job job() const { return {currentSource(), selection, edits.all()}; }
+  protocol::Job job() const;
+  /// The last analysis in which the kernel could be read.
+  const views::Analysis &analysis() const { return latest; }
   bool isIdle() const;
   qint64 processId() const { return client.server().processId(); }
 

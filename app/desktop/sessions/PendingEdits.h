@@ -7,6 +7,9 @@ namespace tilescope::desktop {
 /// The arguments that the user has typed and that no launch file holds yet.
 class PendingEdits {
 public:
+  PendingEdits() = default;
+  explicit PendingEdits(QList<protocol::Edit> edits) : edits(std::move(edits)) {}
+
   void set(const QString &kernel, const QString &launch, const views::Argument &argument);
   const QList<protocol::Edit> &all() const { return edits; }
 

@@ -1,0 +1,31 @@
+#include "app/protocol/Trials.h"
+
+namespace tilescope::protocol {
+
+views::Trial readTrial(const QJsonObject &json) {
+  views::Trial trial{.index = json["index"].toInt(),
+                     .config = json["config"].toString(),
+                     .outcome = json["outcome"].toString(),
+                     .reason = json["reason"].toString(),
+                     .spillBytes = json["spillBytes"].toInt()};
+  if (json.contains("median"))
+    trial.median = json["median"].toDouble();
+  if (json.contains("registers"))
+    trial.registers = json["registers"].toInt();
+  if (json.contains("sharedBytes"))
+    trial.sharedBytes = json["sharedBytes"].toInt();
+  const QJsonObject settings = json["settings"].toObject();
+  for (auto entry = settings.begin(); entry != settings.end(); ++entry)
+    trial.settings[entry.key()] = entry->toString();
+  for (const char *kind : {"args", "options", "sizes"}) {
+    const QJsonObject texts = json["edit"][kind].toObject();
+    for (auto entry = texts.begin(); entry != texts.end(); ++entry)
+      trial.edits.append({.name = entry.key(),
+                          .text = entry->toString(),
+                          .isOption = qstrcmp(kind, "options") == 0,
+                          .isSize = qstrcmp(kind, "sizes") == 0});
+  }
+  return trial;
+}
+
+} // namespace tilescope::protocol

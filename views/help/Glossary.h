@@ -1,0 +1,27 @@
+#pragma once
+
+#include "views/code/IrTokens.h"
+
+#include <QMap>
+#include <QString>
+
+namespace tilescope::views {
+
+struct HelpEntry {
+  QString name;
+  /// In brackets; empty for what is not called.
+  QString parameters;
+  QString text;
+};
+
+/// By name.
+using Glossary = QMap<QString, HelpEntry>;
+
+// The files of resources/help.
+const Glossary &tritonGlossary();
+const Glossary &glossaryOf(IrSyntax syntax);
+
+/// What to say about a word of a stage, such as `tt.load` or `ld.global.v4.b32`.
+QList<HelpEntry> explainIrWord(IrSyntax syntax, const QString &word);
+
+} // namespace tilescope::views

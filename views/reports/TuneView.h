@@ -1,0 +1,61 @@
+#pragma once
+
+#include "views/reports/ReportView.h"
+
+class QLineEdit;
+class QPushButton;
+
+namespace tilescope::views {
+
+/// One config that has been tried.
+struct Trial {
+  int index = 0;
+  QMap<QString, QString> settings;
+  /// As a `triton.Config`.
+  QString config;
+  /// `ok`, `differs` or `failed`, and why it is not `ok`.
+  QString outcome;
+  QString reason;
+  /// In microseconds; none on the interpreter.
+  std::optional<double> median;
+  std::optional<int> registers;
+  std::optional<int> sharedBytes;
+  int spillBytes = 0;
+  /// What makes it the launch in view.
+  QList<Argument> edits;
+};
+
+/// The search for the fastest config, with the fastest so far on top.
+class TuneView : public QWidget {
+  Q_OBJECT
+
+public:
+  explicit TuneView(const Theme &theme);
+
+  /// Empties the table, and says `text` in its place.
+  void showMessage(const QString &text);
+  void addTrial(const Trial &trial, int total);
+  /// `problem` is why the search ended early, if it did.
+  void finish(const QString &problem);
+
+  ReportView *report;
+
+signals:
+  /// For each name, its values as `32,64` or `32..256`.
+  void searchWanted(const QMap<QString, QString> &ranges);
+  void applyWanted(const tilescope::views::Trial &trial);
+
+private:
+  void search();
+  void showTrials(const QString &headline, const QString &icon);
+  /// Null unless the chosen row is of a config that works.
+  const Trial *chosen() const;
+  void enableButtons();
+
+  QLineEdit *ranges;
+  QPushButton *apply;
+  QPushButton *copy;
+  QList<Trial> trials;
+};
+
+} // namespace tilescope::views
