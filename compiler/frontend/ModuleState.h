@@ -29,7 +29,7 @@ struct ModuleState {
   /// The trees of `evaluateText`, which values may point into.
   std::map<std::string, syntax::Tree> expressions;
   World world;
-  triton::Package triton{world};
+  triton::Package triton;
   /// For host code. From outside an evaluation, wrap each use in `evaluator.attempt`.
   Evaluator evaluator{world};
   Scope &globals = world.make<Scope>();

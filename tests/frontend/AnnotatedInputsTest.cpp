@@ -7,6 +7,7 @@
 //
 // Several are joined by ` & `. Every mark and every error must be announced. Functions whose name
 // starts with `_` are helpers. oracle/ask_triton.py checks the refusals against the real Triton.
+// A file named after a release is typed by its rules.
 
 #include "compiler/dialects/Locations.h"
 #include "compiler/dialects/typed/Typed.h"
@@ -59,12 +60,15 @@ TEST_P(AnnotatedInputs, HaveTheTypesMarksAndErrorsInTheirComments) {
   TestModule module(readFile(path), path);
   Claims unmet = claimsIn(module.source.file());
   ASSERT_FALSE(unmet.empty());
+  TypingOptions options;
+  if (llvm::StringRef name = GetParam(); name.consume_front("triton_3_"))
+    options.rules = "triton-3." + name.str();
   Claims marks;
   std::map<int, std::string> found;
   for (const KernelInfo &kernel : module.source.kernels()) {
     if (kernel.name.starts_with('_'))
       continue;
-    TypedKernel typed = module.type(kernel.name);
+    TypedKernel typed = module.type(kernel.name, {}, options);
     for (const TypedSpan &variable : typed.variables) {
       std::string claim = variable.name + ": " + spell(variable);
       unmet.erase({variable.span.begin.line, claim});
@@ -82,7 +86,8 @@ TEST_P(AnnotatedInputs, HaveTheTypesMarksAndErrorsInTheirComments) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Kernels, AnnotatedInputs,
-                         testing::Values("conversions", "compile_time", "control_flow", "builtins"),
+                         testing::Values("conversions", "compile_time", "control_flow", "builtins",
+                                         "triton_3_1", "triton_3_9"),
                          [](const auto &info) { return std::string(info.param); });
 
 } // namespace

@@ -54,8 +54,8 @@ std::string typeOfVariable(const TypedKernel &kernel, std::string_view name) {
 std::string spellDiagnostics(const TypedKernel &kernel) {
   std::string text;
   for (const Diagnostic &diagnostic : kernel.diagnostics)
-    text +=
-        format("{0}: {1} [{2}]", diagnostic.span.begin.line, diagnostic.message, diagnostic.rule);
+    text += format("{0}{1}: {2} [{3}]", text.empty() ? "" : "\n", diagnostic.span.begin.line,
+                   diagnostic.message, diagnostic.rule);
   return text;
 }
 

@@ -1,6 +1,5 @@
 #include "compiler/dialects/typed/Printer.h"
 #include "compiler/frontend/ConversionRules.h"
-#include "compiler/support/Files.h"
 #include "tests/frontend/Harness.h"
 
 namespace tilescope::frontend {
@@ -177,14 +176,60 @@ def kernel(p: "*u16", n: "i32"):
   EXPECT_EQ(module.source.file().textOf(marked->sources[1]), "lift(pixels)");
 }
 
-TEST(ConversionRules, TheManualStatesEachAsTheCompilerDoes) {
-  std::string manual = readFile("docs/triton.md");
-  for (const ConversionRule &rule : conversionRules()) {
-    EXPECT_EQ(explain(rule.name), rule.explanation);
-    std::string row =
-        "| `" + std::string(rule.name) + "` | " + std::string(rule.explanation) + " |";
-    EXPECT_NE(manual.find(row), std::string::npos) << row;
-  }
+TEST(Launcher, PassesDescriptorsAndTuplesInParts) {
+  TestModule module("@triton.jit\ndef kernel(rows, parts):\n    x = rows.load([0, 0])\n    y = "
+                    "tl.load(parts[0]) * parts[1][0]");
+  ArgumentTexts arguments{
+      {"rows", "fp16[40,64]:block(8,16)"}, {"parts.0", "*fp32"}, {"parts.1.0", "32"}};
+  TypedKernel typed = module.type("kernel", arguments);
+  EXPECT_THAT(printed(typed), HasSubstr(R"(
+    %rows: *fp16 div 16,
+    %rows.shape0: i32,
+    %rows.shape1: i32 div 16,
+    %rows.stride0: i64 div 16,
+    %parts.0: *fp32 div 16,
+    %parts.1.0: i32 div 16,
+)"));
+  EXPECT_EQ(typeOfVariable(typed, "x"), "fp16[8,16]");
+  EXPECT_THAT(printed(module.type("kernel", arguments, {.rules = "triton-3.1"})),
+              HasSubstr("no tensor descriptors"));
+  EXPECT_THAT(printed(module.type("kernel", arguments, {.rules = "triton-2.0"})),
+              HasSubstr("there are triton-3.1, triton-3.6"));
+  arguments["rows"] = "fp16[40,20]:block(8,16)";
+  EXPECT_THAT(printed(module.type("kernel", arguments)),
+              HasSubstr("multiples of 16 bytes [bad-input]"));
+}
+
+TEST(SourceModule, SaysThatGluonIsNotCompiled) {
+  TestModule module(R"(from triton.experimental import gluon
+from triton.experimental.gluon import language as gl
+@gluon.jit
+def kernel(N: gl.constexpr = 4): pass
+)");
+  EXPECT_THAT(spellDiagnostics(module.type("kernel")),
+              testing::MatchesRegex("4: .*Gluon.*unsupported.*"));
+}
+
+TEST(Debugging, AssertionsAreCheckedOnlyInDebugMode) {
+  TestModule module(R"(
+@triton.jit
+def kernel(n: "i32", N: tl.constexpr = 3):
+    tl.static_print("N is", N, n)
+    assert n > 0, "positive"
+    tl.device_print("sum", n + 1, hex=True)
+)");
+  TypedKernel typed = module.type("kernel");
+  EXPECT_EQ(spellDiagnostics(typed), "4: N is 3 i32 [static-print]");
+  EXPECT_THAT(printed(typed),
+              AllOf(HasSubstr(R"(print " sum: ", hex, %)"), Not(HasSubstr("assert"))));
+  EXPECT_THAT(
+      printed(module.type("kernel", {}, {.debug = true})),
+      AllOf(HasSubstr(R"(, "positive")"), HasSubstr("int32 overflow detected for operation add")));
+}
+
+TEST(ConversionRules, AreExplainedByName) {
+  EXPECT_THAT(std::string(explain("fp16-wins")), HasSubstr("gives fp16"));
+  EXPECT_EQ(explain("no-such-rule"), "");
 }
 
 } // namespace

@@ -13,6 +13,15 @@ using Parts = std::vector<std::string>;
 
 std::string commas(const Parts &parts) { return llvm::join(parts, ", "); }
 
+/// On one line, with each run of white space that holds a line break as one space.
+std::string quoted(llvm::StringRef text) {
+  Parts lines;
+  for (llvm::StringRef line : llvm::split(text, '\n'))
+    if (!text.contains('\n') || !line.trim().empty())
+      lines.emplace_back(text.contains('\n') ? line.trim() : line);
+  return "\"" + llvm::join(lines, " ") + "\"";
+}
+
 std::string spellNumber(mlir::TypedAttr value) {
   if (auto integer = llvm::dyn_cast<mlir::IntegerAttr>(value)) {
     if (value.getType().isInteger(1))
@@ -138,6 +147,7 @@ private:
   std::string head(mlir::Operation &op) {
     std::string name = op.getName().stripDialect().str();
     std::string operands = commas(namesOf(op.getOperands()));
+    std::string more = operands.empty() ? "" : ", " + operands;
     auto named = [&](llvm::StringRef word) { return word.str() + " " + operands; };
     auto with = [&](const char *key, auto value) {
       return format("{0} {1}, {2} {3}", name, operands, key, value);
@@ -161,7 +171,20 @@ private:
         .Case([&](TransOp trans) {
           return with("order", format("[{0:$[, ]}]", llvm::iterator_range(trans.getOrder())));
         })
-        .Case<ExpandDimsOp, ReduceOp>([&](auto along) { return with("axis", along.getAxis()); })
+        .Case<ExpandDimsOp, ReduceOp, GatherOp>(
+            [&](auto along) { return with("axis", along.getAxis()); })
+        .Case([&](HistogramOp count) {
+          return "histogram " + memoryAccess(count, 1, count.getMask(), {}, {});
+        })
+        .Case([&](InlineAsmOp code) {
+          return format("inline_asm {0}, {1}, pack {2}{3}{4}", quoted(code.getText()),
+                        quoted(code.getConstraints()), code.getPack(),
+                        code.getIsPure() ? ", pure" : "", more);
+        })
+        .Case([&](PrintOp print) {
+          return "print " + quoted(print.getPrefix()) + (print.getHex() ? ", hex" : "") + more;
+        })
+        .Case([&](AssertOp check) { return named("assert") + ", " + quoted(check.getMessage()); })
         .Case([&](ScanOp scan) {
           return with("axis", scan.getAxis()) + (scan.getReverse() ? ", reverse" : "");
         })
@@ -230,7 +253,7 @@ private:
              (llvm::isa<ForOp, WhileOp>(op) ? "" : " : " + commas(types));
     if (op.getNumRegions() == 0)
       return line(op.getLoc(), text + remark(op));
-    if (llvm::isa<ReduceOp, ScanOp>(op))
+    if (llvm::isa<ReduceOp, ScanOp, MapOp>(op))
       text += " (" + parameters(op.getRegion(0)) + ")";
     line(op.getLoc(), text + " {");
     block(op.getRegion(0).front());

@@ -45,7 +45,9 @@ std::string describe(const Value &value) {
   if (value.isTile())
     return typed::spell(value.tile().getType());
   if (auto *bundle = value.getIf<Bundle>())
-    return format("{0}[{1:$[, ]}]", bundle->typeName(), llvm::iterator_range(bundle->shape()));
+    return bundle->shape().empty() ? bundle->typeName()
+                                   : format("{0}[{1:$[, ]}]", bundle->typeName(),
+                                            llvm::iterator_range(bundle->shape()));
   if (tilesIn(value).empty())
     return value.isNone() ? "None" : "the compile-time value " + reprOf(value);
   std::vector<std::string> items;

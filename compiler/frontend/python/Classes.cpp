@@ -43,15 +43,15 @@ private:
   Value self;
 };
 
-std::string_view methodOf(syntax::BinaryOperator op) {
+} // namespace
+
+std::string_view specialMethodOf(syntax::BinaryOperator op) {
   // In the order of the enumeration.
   static constexpr std::string_view names[] = {"add", "sub", "mul",     "matmul", "truediv",
                                                "mod", "pow", "lshift",  "rshift", "or",
                                                "xor", "and", "floordiv"};
   return names[static_cast<size_t>(op)];
 }
-
-} // namespace
 
 const Value *Class::find(std::string_view member) const {
   if (auto found = members.find(member); found != members.end())
@@ -193,7 +193,7 @@ Value Instance::length(Evaluator &evaluator) {
 
 std::optional<Value> Instance::binary(Evaluator &evaluator, syntax::BinaryOperator op,
                                       const Value &other, bool isRight) {
-  return callMethod(evaluator, (isRight ? "__r" : "__") + std::string(methodOf(op)) + "__",
+  return callMethod(evaluator, (isRight ? "__r" : "__") + std::string(specialMethodOf(op)) + "__",
                     {other});
 }
 

@@ -84,6 +84,9 @@ public:
   Value function;
 };
 
+/// `add` for `+`, whose method is `__add__`.
+std::string_view specialMethodOf(syntax::BinaryOperator op);
+
 /// What `super()` gives in a method of `owner` that was called on `self`.
 Value superOf(Evaluator &evaluator, Class &owner, const Value &self);
 

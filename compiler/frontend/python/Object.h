@@ -91,6 +91,8 @@ struct Scope : Object {
 
   Scope *parent;
   llvm::StringMap<Value> variables;
+  /// The annotation that each name was last assigned with, unevaluated.
+  llvm::StringMap<const syntax::Expr *> annotations;
   /// Where the names declared `global` or `nonlocal` live.
   llvm::StringMap<Scope *> declared;
   /// The modules of `from x import *`; null for one that is not known.

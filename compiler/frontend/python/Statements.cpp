@@ -153,8 +153,11 @@ Evaluator::Flow Evaluator::execute(const syntax::Stmt &stmt) {
     break;
   }
   case Kind::AnnAssign:
-    if (const auto &node = stmt.as<syntax::AnnAssign>(); node.value)
+    if (const auto &node = stmt.as<syntax::AnnAssign>(); node.value) {
       assign(*node.target, evaluate(*node.value));
+      if (const auto *name = node.target->getIf<syntax::Name>())
+        frame->scope->annotations[name->id] = node.annotation;
+    }
     break;
   case Kind::AugAssign: executeAugAssign(stmt.as<syntax::AugAssign>()); break;
   case Kind::Delete:

@@ -5,6 +5,28 @@
 
 namespace tilescope::frontend::triton {
 
+namespace {
+
+/// The argument `_semantic`, or `_builder`, of a builtin that the user wrote.
+class KernelHandle : public Object {
+public:
+  explicit KernelHandle(KernelEvaluator &kernel) : kernel(kernel) {}
+  std::string typeName() const override { return "TritonSemantic"; }
+  std::optional<Value> attribute(Evaluator &, std::string_view name) override {
+    return Value::unknown("_semantic." + std::string(name));
+  }
+
+  KernelEvaluator &kernel;
+};
+
+} // namespace
+
+Arguments UsersBuiltin::withKernel(KernelEvaluator &kernel, Arguments args) const {
+  const char *name = kernel.semantics.follows(Rule::BuilderArgument) ? "_builder" : "_semantic";
+  args.add(name, kernel.world.make<KernelHandle>(kernel));
+  return args;
+}
+
 std::string Builtin::repr() const {
   return (isPythons ? "" : isBound ? "." : isExternal ? "libdevice." : "tl.") + std::string(name);
 }
@@ -12,14 +34,37 @@ std::string Builtin::repr() const {
 Value Builtin::call(Evaluator &evaluator, const Arguments &args) {
   if (name == "constexpr")
     return evaluator.world.make<Constexpr>(unwrap(args.get(0, "value")));
-  return {};
+  if (name == "get_int_dtype" && args.get(0, "bitwidth").asInt()) {
+    auto bits = static_cast<int>(*args.get(0, "bitwidth").asInt());
+    std::optional<DType> dtype =
+        integerDType(bits, bits > 1 && truthOf(args.get(1, "signed")) == true);
+    return dtype ? dtypeValue(evaluator.world, *dtype) : Value();
+  }
+  KernelHandle *handle = nullptr;
+  Arguments rest;
+  auto plain = [](const Value &value) {
+    auto *list = value.getIf<List>();
+    return unwrap(list ? Value::tuple(list->values) : value);
+  };
+  for (const auto &keyword : args.keywords)
+    if (auto *found = keyword.second.value.getIf<KernelHandle>())
+      handle = found;
+  if (!handle)
+    return {};
+  rest.span = handle->kernel.here();
+  for (const Operand &operand : args.positional)
+    rest.add(plain(operand.value));
+  for (const auto &[key, operand] : args.keywords)
+    if (!operand.value.getIf<KernelHandle>())
+      rest.add(key, plain(operand.value));
+  return emit(handle->kernel, rest);
 }
 
 std::optional<bool> Builtin::hasInstance(const Value &value) const {
   if (name == "tensor")
-    return value.isTile() || typeNameOf(value).starts_with("block");
+    return value.isTile() || typeNameOf(value).starts_with("block *");
   if (name == "tensor_descriptor")
-    return typeNameOf(value).starts_with("descriptor");
+    return typeNameOf(value).starts_with("descriptor *");
   if (name == "tuple")
     return value.isTuple();
   return name == "constexpr" ? std::optional(value.getIf<Constexpr>() != nullptr) : std::nullopt;
@@ -27,7 +72,7 @@ std::optional<bool> Builtin::hasInstance(const Value &value) const {
 
 Value Builtin::emit(KernelEvaluator &kernel, const Arguments &args) {
   if (!body)
-    kernel.semantics.unsupported(format("`{0}` is not supported yet", repr()));
+    kernel.semantics.unsupported(format("`{0}` is not supported", repr()));
   kernel.spend(4);
   Call call(kernel, *this, args);
   return body(call);
@@ -52,6 +97,9 @@ Call::Call(KernelEvaluator &kernel, const Builtin &builtin, const Arguments &arg
     if (parameter.empty())
       continue;
     bool isOptional = parameter.consume_back("?");
+    if (isOptional && !builtin.isPythons &&
+        !kernel.hasName((llvm::Twine(builtin.name) + "(" + parameter + ")").str()))
+      continue;
     if (parameter.consume_front("*")) {
       std::vector<Value> rest;
       Span span = positional.size() == 1 ? positional.front().span : args.span;
@@ -75,7 +123,7 @@ Call::Call(KernelEvaluator &kernel, const Builtin &builtin, const Arguments &arg
   if (keywordsTaken < args.keywords.size())
     for (const auto &keyword : args.keywords)
       if (!llvm::is_contained(llvm::make_first_range(bound), keyword.first))
-        refuse(format("has no parameter `{0}`", keyword.first));
+        refuse(format("has no parameter `{0}` in {1}", keyword.first, semantics.releaseName()));
   if (missing)
     refuse(format("needs the argument `{0}`", *missing));
   if (!positional.empty() || keywordsTaken < args.keywords.size())
@@ -139,6 +187,15 @@ std::optional<size_t> Call::choice(std::string_view parameter,
     return found - choices.begin();
   semantics.refuse(format("{0} must be one of \"{1}\", not {2}", role(parameter),
                           llvm::join(choices, "\", \""), describe(value)));
+}
+
+Value callLibrary(const Call &call, std::string_view name, std::initializer_list<Value> values) {
+  Arguments args;
+  args.span = call.arguments.span;
+  for (const Value &value : values)
+    args.add(value);
+  Value function = call.kernel.attribute(call.kernel.world.module("triton.language.core"), name);
+  return call.kernel.callJit(*function.getIf<JitFunction>(), args);
 }
 
 void Call::refuse(const std::string &message) const { semantics.refuse(name() + " " + message); }

@@ -66,6 +66,8 @@ public:
   /// The message follows the builtin's name: `refuse("takes no mask")`.
   [[noreturn]] void refuse(const std::string &message) const;
 
+  bool follows(Rule rule) const { return semantics.follows(rule); }
+
   KernelEvaluator &kernel;
   Builder &builder;
   Semantics &semantics;
@@ -77,6 +79,9 @@ public:
 private:
   llvm::SmallVector<std::pair<llvm::StringRef, Operand>, 8> bound;
 };
+
+/// Inlines one of the private functions of Library.cpp.
+Value callLibrary(const Call &call, std::string_view name, std::initializer_list<Value> values);
 
 /// Reads the argument `propagate_nan`.
 bool propagatesNan(const Call &call);
@@ -92,13 +97,34 @@ public:
   Value function;
 };
 
+/// `@tl.core.builtin` and `@tl.core.extern`: host code that is handed the kernel being compiled,
+/// and hands it on to the builtins that it calls.
+class UsersBuiltin : public Object {
+public:
+  explicit UsersBuiltin(Function &function) : function(function) {}
+
+  std::string typeName() const override { return "builtin"; }
+  Value call(Evaluator &evaluator, const Arguments &args) override {
+    return function.call(evaluator, args);
+  }
+  /// Adds the argument that stands for the kernel.
+  Arguments withKernel(KernelEvaluator &kernel, Arguments args) const;
+
+  Function &function;
+};
+
 llvm::ArrayRef<BuiltinEntry> compileTimeBuiltins();
+llvm::ArrayRef<BuiltinEntry> debuggingBuiltins();
+llvm::ArrayRef<BuiltinEntry> assemblyBuiltins();
+/// `tl.extra.cuda`, and what else asks about the target.
+llvm::ArrayRef<BuiltinEntry> cudaBuiltins();
 llvm::ArrayRef<BuiltinEntry> elementwiseBuiltins();
 llvm::ArrayRef<BuiltinEntry> mathBuiltins();
 llvm::ArrayRef<BuiltinEntry> shapeBuiltins();
 llvm::ArrayRef<BuiltinEntry> memoryBuiltins();
 llvm::ArrayRef<BuiltinEntry> atomicBuiltins();
 llvm::ArrayRef<BuiltinEntry> blockPointerBuiltins();
+llvm::ArrayRef<BuiltinEntry> descriptorBuiltins();
 llvm::ArrayRef<BuiltinEntry> reductionBuiltins();
 llvm::ArrayRef<BuiltinEntry> dotBuiltins();
 /// `min`, `range` and the others that mean something else in a kernel.
@@ -107,6 +133,11 @@ llvm::ArrayRef<BuiltinEntry> pythonBuiltins();
 llvm::ArrayRef<BuiltinEntry> descriptorMethods();
 /// Nothing if libdevice has no such function.
 std::optional<BuiltinEntry> libdeviceFunction(std::string_view name);
+
+/// The builtins that the tables of other files list.
+Value externalFunction(Call &call);
+Value devicePrint(Call &call);
+Value scaledDot(Call &call);
 
 /// The builtins of Python that a kernel may name.
 std::optional<Value> kernelBuiltinNamed(World &world, std::string_view name);

@@ -40,13 +40,54 @@ Tiles fillIn(Tiles slots, mlir::ValueRange values) {
   return slots;
 }
 
-bool holdsReturn(const syntax::Node &node) {
-  bool found = node.is<syntax::Return>();
-  syntax::forEachChild(node, [&](std::string_view, const syntax::Node &child) {
-    found = found || holdsReturn(child);
-  });
-  return found;
-}
+/// Looks for a `return` where Triton does: not in assignments, conditions or arguments.
+struct ReturnFinder {
+  Evaluator &evaluator;
+  const Scope &scope;
+  bool entersCallees;
+  int nesting = 0;
+
+  bool findsInCallee(const Value &callee) const {
+    constexpr int maxNesting = 8;
+    // The builtins that Triton itself writes as jit functions.
+    constexpr StringRef jitted[] = {"zeros", "zeros_like", "ravel",  "interleave", "sum",    "max",
+                                    "min",   "argmax",     "argmin", "cumsum",     "cumprod"};
+    if (auto *builtin = callee.getIf<Builtin>())
+      return llvm::is_contained(jitted, StringRef(builtin->name));
+    auto *function = callee.getIf<JitFunction>();
+    ReturnFinder inner{evaluator, scope, true, nesting + 1};
+    return function && !function->isNoinline && nesting < maxNesting &&
+           inner.findsIn(function->definition().body);
+  }
+
+  bool findsIn(syntax::Block block) const {
+    return llvm::any_of(block, [&](const syntax::Stmt *stmt) { return findsIn(*stmt); });
+  }
+
+  bool findsIn(const syntax::Node &node) const {
+    if (node.is<syntax::Assign>() || node.is<syntax::AugAssign>())
+      return false;
+    if (const auto *branch = node.getIf<syntax::If>())
+      return findsIn(branch->body) || findsIn(branch->orElse);
+    if (const auto *choice = node.getIf<syntax::IfExp>())
+      return findsIn(*choice->body) || findsIn(*choice->orElse);
+    if (const auto *call = node.getIf<syntax::Call>())
+      return findsIn(*call->func);
+    const auto *member = node.getIf<syntax::Attribute>();
+    if (const auto *name = (member ? static_cast<const syntax::Node &>(*member->value) : node)
+                               .getIf<syntax::Name>()) {
+      const Value *global = entersCallees ? scope.find(name->id) : nullptr;
+      return global &&
+             findsInCallee(member ? evaluator.findAttribute(*global, member->attr).value_or(Value())
+                                  : *global);
+    }
+    bool found = node.is<syntax::Return>();
+    syntax::forEachChild(node, [&](std::string_view, const syntax::Node &child) {
+      found = found || findsIn(child);
+    });
+    return found;
+  }
+};
 
 /// A loop's start, end and step in one type.
 std::vector<Term> promoteBounds(Semantics &semantics, llvm::ArrayRef<Operand> bounds) {
@@ -57,7 +98,7 @@ std::vector<Term> promoteBounds(Semantics &semantics, llvm::ArrayRef<Operand> bo
     if (!term.dtype() || isFloat(*term.dtype()) || !term.shape().empty())
       semantics.refuse(format("a loop's bounds must be integer scalars, and one is {0}",
                               typed::spell(term.type())));
-    common = *promote({common, *term.dtype()}).dtype;
+    common = *promote({common, *term.dtype()}, semantics.target.release).dtype;
     terms.push_back(term);
   }
   for (Term &term : terms) {
@@ -67,7 +108,7 @@ std::vector<Term> promoteBounds(Semantics &semantics, llvm::ArrayRef<Operand> bo
         term.constant && !llvm::cast<mlir::IntegerAttr>(term.constant).getValue().isNegative();
     if (twin && twin != common && !isSmall)
       term = semantics.bitcast(term, semantics.builder.typeOf(*twin));
-    term = semantics.cast(term, common, {typed::CastReason::Promotion, rule::loopBounds.name});
+    term = semantics.cast(term, common, promotionBy(Rule::LoopBounds));
   }
   return terms;
 }
@@ -98,9 +139,10 @@ bool KernelEvaluator::isTrueNow(const Value &condition) {
   return truthOf(condition) == true;
 }
 
-mlir::Value KernelEvaluator::runTimeCondition(const Operand &condition) {
+mlir::Value KernelEvaluator::runTimeCondition(const Operand &condition, bool takesTile) {
+  checkUnwrapped(condition);
   mlir::Value tile = condition.value.tile();
-  if (elementCount(tile.getType()) != 1)
+  if (takesTile ? elementCount(tile.getType()) != 1 : isTile(tile.getType()))
     semantics.refuse(format(
         "a condition must be a single value, not {0}; choose between elements with `tl.where`",
         describe(tile)));
@@ -116,8 +158,10 @@ std::vector<StringRef> KernelEvaluator::findMerged(const Variables &before, cons
       continue;
     const Variable &right = other->second;
     const auto *old = before.find(name);
-    if (old != before.end() && !old->second.isUntracked &&
-        tilesIn(left.value) != tilesIn(right.value)) {
+    bool differs =
+        tilesIn(left.value) != tilesIn(right.value) || left.isUntracked || right.isUntracked;
+    if (old != before.end() && (obeys(Rule::UntrackedNone) ? !old->second.isUntracked && differs
+                                                           : left.isFresh || right.isFresh)) {
       for (const Variable *side : {&left, &right})
         if (!haveSameType(side->value, old->second.value))
           semantics.refuse(
@@ -139,21 +183,27 @@ std::vector<StringRef> KernelEvaluator::findMerged(const Variables &before, cons
 }
 
 void KernelEvaluator::refuseReturnInLoop() const {
-  semantics.refuse("`return` is not allowed inside a `for` or `while` loop");
+  semantics.refuse(format("`return` is not allowed inside a `for` or `while` loop{0}",
+                          obeys(Rule::ReturnInCallee)
+                              ? ", nor in a function that an `if` there calls outside an assignment"
+                              : ""));
 }
 
 void KernelEvaluator::runIf(const syntax::If &node) {
   Operand test = operandOf(*node.test);
   if (!test.value.isTile())
     return run(isTrueNow(test.value) ? node.body : node.orElse);
-  mlir::Value condition = runTimeCondition(test);
-  if (active->loop && holdsReturn(node))
+  mlir::Value condition = runTimeCondition(test, obeys(Rule::ScalarReshape));
+  if (active->loop &&
+      ReturnFinder{*this, *active->function.function.closure, obeys(Rule::ReturnInCallee)}.findsIn(
+          node))
     refuseReturnInLoop();
   active->path->suspend();
   spend(active->variables.size());
   Variables before = active->variables;
   auto follow = [&](Path &path, syntax::Block block) {
     llvm::SaveAndRestore inBranch(active->path, &path);
+    llvm::SaveAndRestore declarations(active->declared);
     for (auto &[name, variable] : active->variables)
       variable.isFresh = false;
     run(block);
@@ -184,8 +234,8 @@ void KernelEvaluator::runIf(const syntax::If &node) {
 Value KernelEvaluator::applyIfExp(const syntax::IfExp &node) {
   Operand test = operandOf(*node.test);
   if (!test.value.isTile())
-    return evaluate(isTrueNow(test.value) ? *node.body : *node.orElse);
-  mlir::Value condition = runTimeCondition(test);
+    return forward(operandOf(isTrueNow(test.value) ? *node.body : *node.orElse));
+  mlir::Value condition = runTimeCondition(test, false);
   Path outer(builder, builder.block());
   auto follow = [&](Path &path, const syntax::Expr &expr) {
     mlir::Value tile = builder.emit(semantics.termOf(operandOf(expr)));
@@ -210,8 +260,7 @@ void KernelEvaluator::runLoopBody(syntax::Block body) {
   run(body);
 }
 
-// As in Triton, a variable is carried if one round, begun with the values from before the loop,
-// leaves it changed. So `previous = current` is not carried if the two start out as one value.
+// As in Triton, one round is followed with the values from before the loop, to see what it assigns.
 KernelEvaluator::Carried KernelEvaluator::findCarried(syntax::Block body, StringRef counter) {
   spend(active->variables.size());
   Variables before = active->variables;
@@ -229,8 +278,14 @@ KernelEvaluator::Carried KernelEvaluator::findCarried(syntax::Block body, String
   Carried carried;
   for (const auto &[name, old] : before) {
     const Variable &now = after[name];
-    if (name == counter ||
-        (tilesIn(now.value) == tilesIn(old.value) && !(old.isUntracked && now.isFresh)))
+    bool changes = obeys(Rule::CarriedIfChanged) && !old.isUntracked && !now.isUntracked
+                       ? tilesIn(now.value) != tilesIn(old.value)
+                       : now.isFresh;
+    if (changes && name == counter && !obeys(Rule::CarriedIfChanged))
+      semantics.unsupported(
+          format("this loop assigns its counter `{0}`, for which {1} builds undefined code", name,
+                 semantics.releaseName()));
+    if (!changes || name == counter)
       continue;
     if (old.isUntracked || !haveSameType(old.value, now.value)) {
       std::vector<RelatedNote> notes{{now.assignedAt, "it changes type here"},
@@ -361,6 +416,8 @@ void KernelEvaluator::runWhile(const syntax::While &node) {
   if (isRehearsing)
     return builder.enter(outer);
   Value test = evaluate(*node.test);
+  if (test.isTile() && obeys(Rule::NumericWhile))
+    test = runTimeCondition({test, node.test->span}, false);
   if (!test.isTile() || test.tile().getType() != builder.typeOf(DType::I1))
     semantics.refuse(format("the condition of a `while` must be a run-time boolean scalar, not {0}",
                             describe(test)));

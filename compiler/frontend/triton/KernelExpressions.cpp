@@ -1,5 +1,6 @@
 #include "compiler/frontend/kernel/Bundle.h"
 #include "compiler/frontend/python/Classes.h"
+#include "compiler/frontend/triton/Aggregate.h"
 #include "compiler/frontend/triton/Builtin.h"
 #include "compiler/frontend/triton/Types.h"
 
@@ -16,7 +17,8 @@ bool isReadableGlobal(const Value &value) {
     return native->repr().starts_with("tl.");
   return value.isNone() || value.isUnknown() || value.getIf<Module>() || value.getIf<Builtin>() ||
          value.getIf<JitFunction>() || value.getIf<Constexpr>() || value.getIf<TypeObject>() ||
-         value.getIf<ConstexprFunction>();
+         value.getIf<ConstexprFunction>() || value.getIf<UsersBuiltin>() ||
+         value.getIf<AggregateClass>();
 }
 
 bool mayHaveUnknownNames(const Scope *scope) {
@@ -24,10 +26,52 @@ bool mayHaveUnknownNames(const Scope *scope) {
          (llvm::is_contained(scope->starImports, nullptr) || mayHaveUnknownNames(scope->parent));
 }
 
+/// What the rule `plain-operand` gives, which fails at almost any use.
+class NotImplemented : public Object {
+public:
+  std::string typeName() const override { return "NotImplementedType"; }
+  std::string str() const override { return "NotImplemented"; }
+  std::string repr() const override {
+    return "NotImplemented, which this release gives for a plain Python number left of a constexpr "
+           "(wrap it in tl.constexpr)";
+  }
+  bool isData() const override { return true; }
+  std::optional<Value> binary(Evaluator &evaluator, syntax::BinaryOperator, const Value &,
+                              bool) override {
+    return misuse(evaluator);
+  }
+  Value unary(Evaluator &evaluator, syntax::UnaryOperator) override { return misuse(evaluator); }
+  std::optional<Value> compare(Evaluator &evaluator, CompareOperator op, const Value &) override {
+    return op > CompareOperator::NotEq ? std::optional(misuse(evaluator)) : std::nullopt;
+  }
+
+private:
+  Value misuse(Evaluator &evaluator) const {
+    return evaluator.fail("TypeError", "an operand is " + repr());
+  }
+};
+
+bool isAnnotatedConstexpr(Scope &scope, std::string_view name) {
+  const syntax::Expr *annotation = scope.globals().annotations.lookup(name);
+  const auto *member = annotation ? annotation->getIf<syntax::Attribute>() : nullptr;
+  const auto *word = annotation ? annotation->getIf<syntax::Name>() : nullptr;
+  return (member && member->attr == "constexpr") || (word && word->id == "constexpr");
+}
+
+/// "; Triton 3.9 has it", if a release other than the one in use has the name.
+std::string whoHas(std::string_view name, Release release) {
+  Releases releases = releasesWith(name);
+  if (releases.contain(release))
+    return "";
+  return format("; Triton {0} has it",
+                numberOf(release < releases.first ? releases.first : releases.last));
+}
+
 } // namespace
 
 Value KernelEvaluator::evaluate(const syntax::Expr &expr) {
   Visit visit(*this, expr);
+  wrapped.erase(expr.span);
   Value value = unwrap(evaluateNode(expr));
   if (value.isUnknown()) {
     if (value.unknownSource().empty())
@@ -42,19 +86,24 @@ Value KernelEvaluator::evaluate(const syntax::Expr &expr) {
 }
 
 Value KernelEvaluator::readName(std::string_view name) {
-  if (auto *local = active->variables.find(name); local != active->variables.end())
+  if (auto *local = active->variables.find(name); local != active->variables.end()) {
+    if (local->second.isWrapped)
+      wrapped.insert(here());
     return local->second.value;
+  }
   Scope &closure = *active->function.function.closure;
   std::optional<Value> global = findName(closure, name);
-  std::optional<Value> builtin = kernelBuiltinNamed(world, name);
-  if (global && !builtin && !isReadableGlobal(*global)) {
+  std::optional<Value> builtin = hasName(name) ? kernelBuiltinNamed(world, name) : std::nullopt;
+  if (global && !builtin && !isReadableGlobal(*global) &&
+      !(obeys(Rule::AnnotatedGlobal) && isAnnotatedConstexpr(closure, name))) {
     if (global->object() && !global->object()->isData() &&
         global->object()->typeName().ends_with("function"))
       semantics.refuse(format(
           "`{0}` is a plain function; a kernel can call it only if it has @triton.jit", name));
-    semantics.refuse(format("a kernel cannot read the global `{0}`; create it with `{0} = "
-                            "tl.constexpr(...)`, as an annotation is not enough",
-                            name));
+    semantics.refuse(
+        format("a kernel cannot read the global `{0}`; create it with `{0} = "
+               "tl.constexpr(...)`{1}",
+               name, obeys(Rule::AnnotatedGlobal) ? "" : ", as an annotation is not enough"));
   }
   if (global || builtin)
     return global ? *global : *builtin;
@@ -68,6 +117,18 @@ std::optional<Value> KernelEvaluator::memberOf(const Operand &object, std::strin
   bool isConstant = !tile && (!object.value.object() || object.value.object()->isData());
   if (isConstant && name == "value")
     return object.value;
+  if (auto *module = object.value.getIf<Module>();
+      module &&
+      (module->name == "triton.language" || module->name == "triton.language.extra.cuda")) {
+    // Host code may have been followed under another release's names.
+    Releases releases = releasesWith(name);
+    if (!hasName(name))
+      return std::nullopt;
+    if (releases.first != always.first || releases.last != always.last)
+      if (std::optional<Value> member = findAttribute(world.module("triton.language.core"), name);
+          member && !member->isUnknown())
+        return member;
+  }
   if (!tile && !object.value.getIf<Bundle>())
     return findAttribute(object.value, name);
   if (!tile)
@@ -82,7 +143,9 @@ std::optional<Value> KernelEvaluator::memberOf(const Operand &object, std::strin
       semantics.refuse(format("`.T` takes a tile with two axes, not {0}", describe(tile)));
     return builder.transpose(tile, {1, 0});
   }
-  std::optional<Value> method = methodNamed(*this, name, tile != nullptr);
+  bool hasMethods = !object.value.getIf<Aggregate>() && hasName("." + std::string(name));
+  std::optional<Value> method =
+      hasMethods ? methodNamed(*this, name, tile != nullptr) : std::nullopt;
   if (!method)
     return std::nullopt;
   Arguments self;
@@ -95,8 +158,11 @@ Value KernelEvaluator::readAttribute(const syntax::Attribute &node) {
   if (std::optional<Value> member = memberOf(object, node.attr))
     return *member;
   if (auto *module = object.value.getIf<Module>())
-    semantics.refuse(format("{0} has no name `{1}` in Triton 3.6", module->name, node.attr));
+    semantics.refuse(format("{0} has no name `{1}` in {2}{3}", module->name, node.attr,
+                            semantics.releaseName(), whoHas(node.attr, dialect())));
   std::string message = format("{0} has no attribute `{1}`", describe(object.value), node.attr);
+  if (object.value.isTile())
+    message += whoHas("." + std::string(node.attr), dialect());
   if (object.value.isNumber() && node.attr == "to")
     message += "; `tl.cast` takes compile-time and run-time values alike";
   if (!object.value.isBool() && object.value.asInt() == 1)
@@ -104,8 +170,76 @@ Value KernelEvaluator::readAttribute(const syntax::Attribute &node) {
   semantics.refuse(message);
 }
 
+bool KernelEvaluator::isPlain(const syntax::Expr &expr) {
+  if (const auto *name = expr.getIf<syntax::Name>()) {
+    const Value *global = active->variables.count(name->id)
+                              ? nullptr
+                              : active->function.function.closure->find(name->id);
+    return global ? !global->getIf<Constexpr>() : active->variables.lookup(name->id).isUntracked;
+  }
+  if (const auto *member = expr.getIf<syntax::Attribute>())
+    return member->attr != "numel" &&
+           !(member->value->is<syntax::Name>() &&
+             attribute(readName(member->value->as<syntax::Name>().id), member->attr)
+                 .getIf<Constexpr>());
+  if (const auto *invocation = expr.getIf<syntax::Call>()) {
+    if (const auto *name = invocation->func->getIf<syntax::Name>())
+      return name->id == "float" || name->id == "isinstance";
+    const auto *member = invocation->func->getIf<syntax::Attribute>();
+    const auto *owner = member ? member->value->getIf<syntax::Name>() : nullptr;
+    return member && (member->attr.starts_with("is_") ||
+                      (owner && readName(owner->id).object() == world.findModule("math")));
+  }
+  if (const auto *operation = expr.getIf<syntax::UnaryOp>())
+    return isPlain(*operation->operand);
+  if (const auto *operation = expr.getIf<syntax::BinOp>())
+    return isPlain(*operation->left);
+  const auto *comparison = expr.getIf<syntax::Compare>();
+  return comparison && comparison->ops.front() < CompareOperator::Is && isPlain(*comparison->left);
+}
+
+std::optional<Value> KernelEvaluator::plainResult(const syntax::Expr &left, const Value &a,
+                                                  const syntax::Expr &right, const Value &b) {
+  if (obeys(Rule::PlainOperand) && a.isNumber() && (b.isNumber() || b.getIf<NotImplemented>()) && isPlain(left) &&
+      (!isPlain(right) || !b.isNumber() || (a.isInteger() && b.isFloat())))
+    return world.make<NotImplemented>();
+  return std::nullopt;
+}
+
+void KernelEvaluator::checkUnwrapped(llvm::ArrayRef<Operand> operands) const {
+  auto holdsTile = [](const Operand &operand) { return operand.value.isTile(); };
+  if (!wrapped.empty() && llvm::any_of(operands, holdsTile) &&
+      llvm::none_of(operands, std::bind_front(&KernelEvaluator::isTensor, this)))
+    semantics.refuse(
+        format("this is a run-time value with the annotation tl.constexpr, which {0} cannot use "
+               "here; drop the annotation, or compute the value from constants alone",
+               semantics.releaseName()));
+}
+
+Value KernelEvaluator::forward(const Operand &operand) {
+  if (wrapped.contains(operand.span))
+    wrapped.insert(here());
+  return operand.value;
+}
+
+Value KernelEvaluator::applyUnary(const syntax::UnaryOp &node) {
+  Operand operand = operandOf(*node.operand);
+  if (node.op == syntax::UnaryOperator::Not && wrapped.contains(operand.span))
+    return false;
+  checkUnwrapped(operand);
+  if (operand.value.isTile())
+    return semantics.unary(node.op, operand);
+  if (node.op == syntax::UnaryOperator::Not && obeys(Rule::PlainOperand) && isPlain(*node.operand))
+    semantics.refuse(semantics.releaseName() +
+                     " cannot apply `not` to a plain Python value; wrap it in tl.constexpr(...)");
+  return unary(node.op, operand.value);
+}
+
 Value KernelEvaluator::applyBinary(syntax::BinaryOperator op, const Operand &left,
                                    const Operand &right) {
+  checkUnwrapped({left, right});
+  if (auto *aggregate = left.value.getIf<Aggregate>())
+    return aggregate->callSpecial(*this, specialMethodOf(op), right);
   if (left.value.isTile() || right.value.isTile())
     return semantics.binary(op, left, right);
   Value result = binary(op, left.value, right.value);
@@ -114,37 +248,73 @@ Value KernelEvaluator::applyBinary(syntax::BinaryOperator op, const Operand &lef
   return result;
 }
 
-Value KernelEvaluator::applyCompare(const syntax::Compare &node) {
-  if (node.ops.size() > 1)
-    semantics.refuse("comparisons cannot be chained in a kernel; join them with `&` or `and`");
-  Operand left = operandOf(*node.left);
-  Operand right = operandOf(*node.comparators.front());
-  CompareOperator op = node.ops.front();
+Value KernelEvaluator::compareOperands(CompareOperator op, const Operand &left,
+                                       const Operand &right) {
   if (op == CompareOperator::In || op == CompareOperator::NotIn)
     semantics.refuse("`in` is not allowed in a kernel; join comparisons with `or`");
   bool asksIdentity = op == CompareOperator::Is || op == CompareOperator::IsNot;
+  if (!asksIdentity)
+    checkUnwrapped({left, right});
   if (!asksIdentity && (left.value.isTile() || right.value.isTile()))
     return semantics.compare(op, left, right);
   return compare(op, left.value, right.value);
 }
 
+Value KernelEvaluator::applyCompare(const syntax::Compare &node) {
+  if (node.ops.size() > 1 && !obeys(Rule::ChainedComparison))
+    semantics.refuse(format("comparisons cannot be chained in {0}; join them with `&` or `and`",
+                            semantics.releaseName()));
+  Operand right = operandOf(*node.left);
+  auto link = [&](size_t index) -> Operand {
+    Operand left = std::exchange(right, operandOf(*node.comparators[index]));
+    if (node.ops[index] < CompareOperator::Is)
+      if (std::optional<Value> result =
+              plainResult(*node.left, left.value, *node.comparators[index], right.value))
+        return {*result, node.span};
+    return {compareOperands(node.ops[index], left, right), node.span};
+  };
+  return node.ops.size() == 1 ? link(0).value
+                              : joinConditions(syntax::BoolOperator::And, node.ops.size(), link);
+}
+
 // Only compile-time operands cut the evaluation short.
-Value KernelEvaluator::applyBoolOp(const syntax::BoolOp &node) {
+Value KernelEvaluator::joinConditions(syntax::BoolOperator op, size_t count,
+                                      llvm::function_ref<Operand(size_t)> operandAt) {
   std::vector<Operand> tiles;
   Operand last;
-  for (const syntax::Expr *operand : node.values) {
-    last = operandOf(*operand);
-    if (last.value.isTile())
+  for (size_t index = 0; index < count; ++index) {
+    last = operandAt(index);
+    if (isTensor(last))
       tiles.push_back(last);
-    else if (semantics.truthOf(last, "the operand") == (node.op == syntax::BoolOperator::Or))
-      return last.value;
+    else if ((last.value.isTile() || semantics.truthOf(last, "the operand")) ==
+             (op == syntax::BoolOperator::Or))
+      return forward(last);
   }
   if (tiles.empty())
-    return last.value;
+    return forward(last);
   Operand result = tiles.back();
   for (const Operand &left : llvm::reverse(llvm::drop_end(tiles)))
-    result = {semantics.logical(node.op, left, result), node.span};
+    result = {semantics.logical(op, left, result), here()};
   return result.value;
+}
+
+Value KernelEvaluator::applyBoolOp(const syntax::BoolOp &node) {
+  if (obeys(Rule::ShortCircuit))
+    return joinConditions(node.op, node.values.size(),
+                          [&](size_t index) { return operandOf(*node.values[index]); });
+  if (node.values.size() > 2)
+    semantics.refuse(format("`{0}` takes two operands in {1}; add parentheses", spellingOf(node.op),
+                            semantics.releaseName()));
+  std::array operands{operandOf(*node.values[0]), operandOf(*node.values[1])};
+  if (isTensor(operands[0]))
+    return semantics.logical(node.op, operands[0], operands[1]);
+  if (isTensor(operands[1]))
+    return semantics.logical(node.op, operands[1], operands[0]);
+  if (isPlain(*node.values[0]))
+    semantics.refuse(
+        format("{0} cannot apply `{1}` to a plain Python value; wrap it in tl.constexpr(...)",
+               semantics.releaseName(), spellingOf(node.op)));
+  return joinConditions(node.op, 2, [&](size_t index) { return operands[index]; });
 }
 
 Value KernelEvaluator::applySubscript(const syntax::Subscript &node) {
@@ -152,48 +322,11 @@ Value KernelEvaluator::applySubscript(const syntax::Subscript &node) {
   Operand key = operandOf(*node.slice);
   if (object.isTile())
     return semantics.subscript(object.tile(), key.value);
+  if (auto *aggregate = object.getIf<Aggregate>())
+    return aggregate->callSpecial(*this, "getitem", key);
   if (key.value.isTile())
     semantics.integerOf(key, "the index");
   return index(object, key.value);
-}
-
-Value KernelEvaluator::callHostCode(const Value &callee, const Arguments &args) {
-  // Host code could keep a tile beyond the life of its IR.
-  auto *type = callee.getIf<Class>();
-  bool isHarmless =
-      callee.getIf<NativeFunction>() || (type && type->form == Class::Form::NamedTuple);
-  auto keywords = llvm::make_second_range(args.keywords);
-  for (const Operand &argument : llvm::concat<const Operand>(args.positional, keywords))
-    if (!isHarmless && !tilesIn(argument.value).empty())
-      semantics.unsupported(
-          "passing a run-time value to code without @triton.jit is not supported");
-  try {
-    return Evaluator(world, Errors::Strict).call(callee, args);
-  } catch (const PythonError &error) {
-    std::vector<RelatedNote> notes;
-    if (error.span.valid())
-      notes.push_back({error.span, "it fails here"});
-    semantics.refuse(error.message, std::move(notes));
-  }
-}
-
-Value KernelEvaluator::applyCall(const syntax::Call &node) {
-  Value callee = evaluate(*node.func);
-  Arguments args = evaluateArguments(node);
-  if (args.isPartial)
-    semantics.refuse("only a tuple can be unpacked into a call in a kernel");
-  if (auto *bound = callee.getIf<BoundCall>(); bound && bound->given.keywords.empty()) {
-    args.positional.insert(args.positional.begin(), bound->given.positional.begin(),
-                           bound->given.positional.end());
-    callee = bound->callee;
-  }
-  if (auto *builtin = callee.getIf<Builtin>())
-    return builtin->emit(*this, args);
-  if (auto *function = callee.getIf<JitFunction>())
-    return callJit(*function, args);
-  if (!callee.object() || callee.getIf<Module>() || callee.getIf<TypeObject>())
-    semantics.refuse(format("{0} cannot be called", describe(callee)));
-  return callHostCode(callee, args);
 }
 
 Value KernelEvaluator::buildTuple(syntax::Nodes<syntax::Expr> elements) {
@@ -203,17 +336,24 @@ Value KernelEvaluator::buildTuple(syntax::Nodes<syntax::Expr> elements) {
   return Value::tuple(std::move(items));
 }
 
-// Triton ignores the conditions of a comprehension.
 Value KernelEvaluator::buildComprehension(const syntax::ListComp &node) {
+  if (!obeys(Rule::TupleValues))
+    semantics.refuse(semantics.releaseName() + " has no comprehensions");
   const syntax::Comprehension &generator = *node.generators.front();
-  const auto *target = generator.target->getIf<syntax::Name>();
-  Value source = node.generators.size() == 1 && target ? evaluate(*generator.iter) : Value();
+  bool isFull = obeys(Rule::FullComprehension);
+  bool isSimple = node.generators.size() == 1 && (isFull || generator.target->is<syntax::Name>());
+  Value source = isSimple ? evaluate(*generator.iter) : Value();
   if (!source.isTuple())
     semantics.refuse("a comprehension in a kernel takes one variable through one tuple");
+  // To Python a run-time value is an object, and so true.
+  auto passes = [&](const syntax::Expr *condition) {
+    return truthOf(evaluate(*condition)) != false;
+  };
   std::vector<Value> items;
   for (const Value &item : source.items()) {
-    define(target->id, target->span, {item, target->span, false, true});
-    items.push_back(evaluate(*node.element));
+    store(*generator.target, {item, generator.iter->span}, /*materializes=*/false);
+    if (!isFull || llvm::all_of(generator.ifs, passes))
+      items.push_back(evaluate(*node.element));
   }
   return Value::tuple(std::move(items));
 }
@@ -244,13 +384,17 @@ Value KernelEvaluator::evaluateNode(const syntax::Expr &expr) {
   case Kind::BinOp: {
     const auto &node = expr.as<syntax::BinOp>();
     Operand left = operandOf(*node.left);
-    return applyBinary(node.op, left, operandOf(*node.right));
+    Operand right = operandOf(*node.right);
+    std::optional<Value> result = plainResult(*node.left, left.value, *node.right, right.value);
+    return result ? *result : applyBinary(node.op, left, right);
   }
-  case Kind::UnaryOp: {
-    const auto &node = expr.as<syntax::UnaryOp>();
-    Operand operand = operandOf(*node.operand);
-    return operand.value.isTile() ? semantics.unary(node.op, operand)
-                                  : unary(node.op, operand.value);
+  case Kind::UnaryOp: return applyUnary(expr.as<syntax::UnaryOp>());
+  case Kind::NamedExpr: {
+    const auto &node = expr.as<syntax::NamedExpr>();
+    if (!obeys(Rule::AssignmentExpression))
+      semantics.refuse(semantics.releaseName() + " does not allow `:=` in a kernel");
+    store(*node.target, operandOf(*node.value));
+    return evaluate(*node.target);
   }
   default:
     semantics.refuse(

@@ -8,10 +8,10 @@ namespace tilescope::frontend::triton {
 namespace {
 
 /// Builtins that Triton has only as methods or in a submodule.
-constexpr std::string_view unexported[] = {
-    "to",        "item",          "logical_and",        "logical_or",
-    "to_tensor", "get_int_dtype", "extern_elementwise", "cuda_capability_geq"};
-constexpr std::string_view libraryMethods[] = {"cdiv", "sigmoid", "softmax", "flip", "histogram"};
+constexpr std::string_view unexported[] = {"to",         "item",          "logical_and",
+                                           "logical_or", "get_int_dtype", "extern_elementwise",
+                                           "extern",     "builtin",       "CONSTEXPR_0"};
+constexpr std::string_view libraryMethods[] = {"cdiv", "sigmoid", "softmax", "flip", "atomic_poll"};
 
 const BuiltinEntry *findIn(llvm::ArrayRef<BuiltinEntry> table, std::string_view name) {
   const BuiltinEntry *found =
@@ -20,9 +20,9 @@ const BuiltinEntry *findIn(llvm::ArrayRef<BuiltinEntry> table, std::string_view 
 }
 
 const BuiltinEntry *findBuiltin(std::string_view name) {
-  for (auto table :
-       {elementwiseBuiltins, memoryBuiltins, compileTimeBuiltins, mathBuiltins, reductionBuiltins,
-        shapeBuiltins, dotBuiltins, atomicBuiltins, blockPointerBuiltins})
+  for (auto table : {elementwiseBuiltins, memoryBuiltins, compileTimeBuiltins, mathBuiltins,
+                     reductionBuiltins, shapeBuiltins, dotBuiltins, atomicBuiltins,
+                     blockPointerBuiltins, descriptorBuiltins, debuggingBuiltins, assemblyBuiltins})
     if (const BuiltinEntry *entry = findIn(table(), name))
       return entry;
   return nullptr;
@@ -31,6 +31,8 @@ const BuiltinEntry *findBuiltin(std::string_view name) {
 std::optional<Value> makeFunction(Package &package, Evaluator &evaluator, std::string_view name) {
   World &world = evaluator.world;
   if (const BuiltinEntry *entry = findBuiltin(name))
+    return world.make<Builtin>(*entry);
+  if (const BuiltinEntry *entry = findIn(cudaBuiltins(), name))
     return world.make<Builtin>(*entry);
   const syntax::FunctionDef *definition = libraryFunction(name);
   if (!definition)
@@ -68,7 +70,8 @@ void installExtras(World &world) {
     target.set(name, constexprFunction(world, name, [name](Evaluator &, const Arguments &) {
                  return Value(name == "is_cuda");
                }));
-  target.set("cuda_capability_geq", world.make<Builtin>(*findBuiltin("cuda_capability_geq")));
+  target.set("cuda_capability_geq",
+             world.make<Builtin>(*findIn(cudaBuiltins(), "cuda_capability_geq")));
 }
 
 } // namespace
@@ -77,23 +80,34 @@ Value constexprFunction(World &world, std::string name, Native body) {
   return world.make<ConstexprFunction>(world.function(std::move(name), std::move(body)));
 }
 
-void installLanguage(World &world, Package &package) {
+void installLanguage(World &world, Package &package, Release release) {
   // `core` holds everything, and the other modules show parts of it.
   Module &core = world.module("triton.language.core");
   installTypes(world, core);
   core.set("TRITON_MAX_TENSOR_NUMEL", maxTileElements);
+  core.set("CONSTEXPR_0", world.make<Constexpr>(0));
+  for (const char *name : {"builtin", "extern"})
+    core.define(name, [](Evaluator &evaluator, const Arguments &args) -> Value {
+      auto *function = args[0].getIf<Function>();
+      return function ? Value(evaluator.world.make<UsersBuiltin>(*function)) : Value();
+    });
   core.lazyMember = std::bind_front(makeFunction, std::ref(package));
   auto show = [&](const char *path, bool isComplete, bool (*has)(std::string_view)) {
     Module &module = world.module(path);
     module.isComplete = isComplete;
-    module.lazyMember = [&core, has](Evaluator &evaluator, std::string_view name) {
-      std::optional<Value> member = has(name) ? core.attribute(evaluator, name) : std::nullopt;
+    module.lazyMember = [&core, has, release](Evaluator &evaluator, std::string_view name) {
+      std::optional<Value> member = has(name) && releasesWith(name).contain(release)
+                                        ? core.attribute(evaluator, name)
+                                        : std::nullopt;
       return member && member->isUnknown() ? std::nullopt : member;
     };
   };
   show("triton.language", true, [](std::string_view name) {
-    return !name.starts_with('_') && !llvm::is_contained(unexported, name);
+    return !name.starts_with('_') && !llvm::is_contained(unexported, name) &&
+           !findIn(cudaBuiltins(), name);
   });
+  show("triton.language.extra.cuda", false,
+       [](std::string_view name) { return findIn(cudaBuiltins(), name) != nullptr; });
   show("triton.language.math", true,
        [](std::string_view name) { return findIn(mathBuiltins(), name) != nullptr; });
   show("triton.language.standard", false, [](std::string_view) { return true; });
@@ -114,6 +128,10 @@ std::optional<Value> kernelBuiltinNamed(World &world, std::string_view name) {
 }
 
 std::optional<Value> methodNamed(Evaluator &evaluator, std::string_view name, bool ofTile) {
+  // Triton declares this method and leaves it empty.
+  if (ofTile && name == "sort")
+    return evaluator.world.function("sort",
+                                    [](Evaluator &, const Arguments &) { return Value::none(); });
   if (ofTile && llvm::is_contained(libraryMethods, name))
     return evaluator.attribute(evaluator.world.module("triton.language.core"), name);
   const BuiltinEntry *entry = findBuiltin(name);

@@ -6,7 +6,7 @@
 
 namespace tilescope::frontend::triton {
 
-void installLanguage(World &world, Package &package);
+void installLanguage(World &world, Package &package, Release release);
 
 /// Does not list it among the package's functions.
 JitFunction &makeJitFunction(Evaluator &evaluator, Package &package, Function &function);

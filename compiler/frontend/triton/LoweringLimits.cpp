@@ -9,13 +9,16 @@ namespace {
 
 using enum DType;
 
-std::optional<std::string> problemWith(typed::CastOp cast) {
+std::optional<std::string> problemWith(typed::CastOp cast, Release release) {
   std::optional<DType> from = typed::dtypeOf(cast.getInput().getType());
   std::optional<DType> to = typed::dtypeOf(cast.getType());
   if (!from || !to)
     return std::nullopt;
+  if (isFp8(*to) && cast.getReason() == typed::CastReason::Literal)
+    return format("a literal can take the type {0} only if that holds it exactly", nameOf(*to));
   auto reachesFp8 = [](DType dtype) { return dtype != Fp64 && !isFp8(dtype); };
-  if ((isFp8(*from) && !reachesFp8(*to)) || (isFp8(*to) && !reachesFp8(*from)))
+  if ((isFp8(*from) && !reachesFp8(*to)) || (isFp8(*to) && !reachesFp8(*from)) ||
+      (from == Fp64 && to == Bf16 && !holds(Rule::DoubleToBf16, release)))
     return format("there is no conversion from {0} to {1}; go by way of fp32", nameOf(*from),
                   nameOf(*to));
   if (cast.getRounding() == typed::Rounding::TowardZero && (from != Fp32 || to == Fp8E4))
@@ -24,9 +27,16 @@ std::optional<std::string> problemWith(typed::CastOp cast) {
   return std::nullopt;
 }
 
-std::optional<std::string> problemWith(mlir::Operation *op) {
+std::optional<std::string> problemWith(mlir::Operation *op, Release release) {
   if (auto cast = llvm::dyn_cast<typed::CastOp>(op))
-    return problemWith(cast);
+    return problemWith(cast, release);
+  if (auto histogram = llvm::dyn_cast<typed::HistogramOp>(op);
+      histogram && histogram.getInput().getType().getElementTypeBitWidth() != 32)
+    return "`tl.histogram` takes integers of 32 bits; cast its input";
+  if (auto atomic = llvm::dyn_cast<typed::AtomicOp>(op))
+    if (DType dtype = *typed::dtypeOf(atomic.getType());
+        bitWidth(dtype) < 32 && dtype != Fp16 && dtype != Bf16)
+      return format("there are no atomics on {0} bits", bitWidth(dtype));
   if (auto dot = llvm::dyn_cast<typed::DotOp>(op)) {
     DType operands = *typed::dtypeOf(dot.getA().getType());
     DType result = *typed::dtypeOf(dot.getType());
@@ -57,11 +67,11 @@ bool collectIfDead(mlir::Operation *op, llvm::SetVector<mlir::Operation *> &dead
 
 } // namespace
 
-void checkLoweringLimits(typed::KernelOp kernel) {
+void checkLoweringLimits(typed::KernelOp kernel, Release release) {
   std::optional<Diagnostic> first;
   llvm::SetVector<mlir::Operation *> dead;
   kernel.walk([&](mlir::Operation *op) {
-    std::optional<std::string> problem = first ? std::nullopt : problemWith(op);
+    std::optional<std::string> problem = first ? std::nullopt : problemWith(op, release);
     if (!problem || collectIfDead(op, dead))
       return;
     Origin origin = originOf(op->getLoc());

@@ -10,7 +10,6 @@ namespace {
 
 using syntax::BinaryOperator;
 using typed::BinaryKind;
-using typed::CastReason;
 
 struct Operator {
   BinaryOperator op;
@@ -44,17 +43,49 @@ bool isPointer(const Operand &operand) {
 
 } // namespace
 
+mlir::Value Semantics::arithmetic(BinaryKind kind, const Tiles &operands) {
+  DType dtype = *typed::dtypeOf(operands[0].getType());
+  if (kind == BinaryKind::Rem && isFloat(dtype) && follows(Rule::FlooredRemainder)) {
+    mlir::Value quotient = builder.binary(BinaryKind::Div, operands[0], operands[1]);
+    mlir::Value whole =
+        builder.create<typed::MathOp>(quotient.getType(), typed::MathKind::Floor, quotient);
+    return builder.binary(BinaryKind::Sub, operands[0],
+                          builder.binary(BinaryKind::Mul, whole, operands[1]));
+  }
+  mlir::Value result = builder.binary(kind, operands[0], operands[1]);
+  bool mayOverflow =
+      llvm::is_contained({BinaryKind::Add, BinaryKind::Sub, BinaryKind::Mul}, kind) &&
+      isInteger(dtype) && bitWidth(dtype) < 64;
+  if (mayOverflow && checksOverflow && !builder.isInLibrary()) {
+    auto widened = [&](mlir::Value value) {
+      return builder.cast(builder.termOf(value), DType::I64).tile;
+    };
+    mlir::Value lhs = widened(operands[0]);
+    mlir::Value exact = builder.binary(kind, lhs, widened(operands[1]));
+    builder.create<typed::AssertOp>(
+        builder.compare(typed::Predicate::Eq, exact, widened(result)),
+        format("int{0} overflow detected for operation {1}", bitWidth(dtype), stringifyEnum(kind)));
+  }
+  return result;
+}
+
 mlir::Value Semantics::negate(const Term &term) {
-  Tiles operands = emitTogether({builder.integer(numericType(term, "`-`"), 0), term});
-  return builder.binary(BinaryKind::Sub, operands[0], operands[1]);
+  DType dtype = numericType(term, "`-`");
+  bool flipsSign = isFloat(dtype) && follows(Rule::SignFlip);
+  // Triton subtracts even fp8 by the rules of promotion.
+  promoted({dtype, dtype}, {"`-`"}, {});
+  return arithmetic(
+      BinaryKind::Sub,
+      emitTogether({flipsSign ? builder.constant(dtype, -0.0) : builder.integer(dtype, 0), term}));
 }
 
 mlir::Value Semantics::movePointer(const Term &pointer, const Term &offset, bool isBackward) {
   if (!offset.dtype() || isFloat(*offset.dtype()))
     refuse(format("a pointer moves by an integer, not by {0}", typed::spell(offset.type())));
   Term distance = isBackward ? Term(negate(offset), offset.span) : offset;
-  if (isUnsignedInteger(*offset.dtype()) && offset.dtype() != DType::U64)
-    distance = cast(distance, DType::I64, {CastReason::Promotion, rule::unsignedOffset.name});
+  if (isUnsignedInteger(*offset.dtype()) && offset.dtype() != DType::U64 &&
+      follows(Rule::UnsignedOffset))
+    distance = cast(distance, DType::I64, promotionBy(Rule::UnsignedOffset));
   Tiles operands = emitTogether({pointer, distance});
   return builder.addPointer(operands[0], operands[1]);
 }
@@ -90,11 +121,11 @@ mlir::Value Semantics::binary(BinaryOperator op, const Operand &left, const Oper
                   typed::spell(termOf(left).element()), typed::spell(termOf(right).element())));
   if (op == BinaryOperator::Div && isInteger(*a.dtype()))
     for (Term *term : {&a, &b})
-      *term = cast(*term, DType::Fp32, {CastReason::Promotion, rule::trueDivision.name});
+      *term = cast(*term, DType::Fp32, promotionBy(Rule::TrueDivision));
   Tiles operands = emitTogether({a, b});
   if (op == BinaryOperator::RShift)
     return shiftRight(operands, left, right);
-  return builder.binary(entry->kind, operands[0], operands[1]);
+  return arithmetic(entry->kind, operands);
 }
 
 mlir::Value Semantics::compare(syntax::CompareOperator op, const Operand &left,
@@ -133,9 +164,14 @@ mlir::Value Semantics::logical(syntax::BoolOperator op, const Operand &left, con
                         operands[0], operands[1]);
 }
 
-mlir::Value Semantics::extremum(bool isMaximum, bool propagatesNan, const Term &a, const Term &b) {
-  Term first = widenBf16(a);
-  auto [left, right] = meet(first, widenBf16(b), {isMaximum ? "`maximum`" : "`minimum`"});
+mlir::Value Semantics::extremum(bool isMaximum, bool propagatesNan, const Operand &a,
+                                const Operand &b) {
+  auto widened = [&](const Operand &operand) {
+    return operand.value.isTile() ? Operand{widenBf16(termOf(operand)).tile, operand.span}
+                                  : operand;
+  };
+  Operand first = widened(a);
+  auto [left, right] = meet(first, widened(b), {isMaximum ? "`maximum`" : "`minimum`", false});
   BinaryKind kind = isMaximum ? BinaryKind::Max : BinaryKind::Min;
   if (propagatesNan && isFloat(*left.dtype()))
     kind = isMaximum ? BinaryKind::MaxNan : BinaryKind::MinNan;
@@ -146,15 +182,16 @@ mlir::Value Semantics::extremum(bool isMaximum, bool propagatesNan, const Term &
 mlir::Value Semantics::subscript(mlir::Value tile, const Value &key) {
   for (auto [axis, index] : llvm::enumerate(key.isTuple() ? key.items() : llvm::ArrayRef(key))) {
     auto *slice = index.getIf<Slice>();
-    if (slice && slice->start.isNone() && slice->stop.isNone() && slice->step.isNone())
-      continue;
-    if (!index.isNone())
+    bool isColon = slice && slice->start.isNone() && slice->stop.isNone() && slice->step.isNone();
+    if (!isColon && !index.isNone())
       refuse("a tile can be indexed only by `:` and `None`; pick elements with a mask and a "
              "reduction");
     size_t rank = shapeOf(tile.getType()).size();
-    if (rank > 0 && axis > rank)
+    bool isCounted = follows(Rule::CountedColons);
+    if (isColon ? isCounted && axis >= rank : (rank > 0 || isCounted) && axis > rank)
       refuse(format("{0} has fewer axes than this index", typed::spell(tile.getType())));
-    tile = builder.expandDims(tile, static_cast<int>(std::min(axis, rank)));
+    if (!isColon)
+      tile = builder.expandDims(tile, static_cast<int>(std::min(axis, rank)));
   }
   return tile;
 }

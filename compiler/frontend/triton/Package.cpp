@@ -3,6 +3,7 @@
 #include "compiler/frontend/triton/Package.h"
 
 #include "compiler/frontend/python/Containers.h"
+#include "compiler/frontend/triton/Aggregate.h"
 #include "compiler/frontend/triton/Builtin.h"
 #include "compiler/frontend/triton/Language.h"
 #include "compiler/frontend/triton/Types.h"
@@ -15,8 +16,10 @@ using syntax::BinaryOperator;
 void readAnnotationText(llvm::StringRef text, JitParameter &parameter) {
   parameter.isConstexpr = text.contains("constexpr");
   text = text.trim();
-  text.consume_front("const ");
-  bool isPointer = text.consume_front("*") || text.consume_back("*");
+  bool hasConst = text.consume_front("const ") || text == "tl.const" || text == "const";
+  bool isConstPointer = text.consume_front("*k");
+  parameter.isReadOnly = hasConst || isConstPointer;
+  bool isPointer = isConstPointer || text.consume_front("*") || text.consume_back("*");
   parameter.annotatedType = dtypeNamed(text.trim());
   parameter.isAnnotatedPointer = isPointer && parameter.annotatedType;
 }
@@ -49,11 +52,11 @@ bool lists(Evaluator &evaluator, const Value *list, size_t position, std::string
   return list && (has(position) || has(name));
 }
 
-Value jit(Package &package, Evaluator &evaluator, const Arguments &args) {
+Value jit(Package &package, bool isGluon, Evaluator &evaluator, const Arguments &args) {
   Value target = args.get(0, "fn", Value::none());
   if (target.isNone())
     return evaluator.world.make<BoundCall>(
-        evaluator.world.function("jit", std::bind_front(jit, std::ref(package))), args);
+        evaluator.world.function("jit", std::bind_front(jit, std::ref(package), isGluon)), args);
   auto *function = target.getIf<Function>();
   // Triton reads the source of the function inside a wrapper.
   if (auto *inner =
@@ -62,6 +65,12 @@ Value jit(Package &package, Evaluator &evaluator, const Arguments &args) {
   if (!function || !function->definition)
     return target.getIf<JitFunction>() ? target : Value();
   JitFunction &made = makeJitFunction(evaluator, package, *function);
+  auto flag = [&](const char *name) {
+    return args.keyword(name) && truthOf(*args.keyword(name)) == true;
+  };
+  made.isDebug = flag("debug");
+  made.isNoinline = flag("noinline");
+  made.isGluon = isGluon;
   for (auto [position, parameter] : llvm::enumerate(made.parameters)) {
     parameter.specializes =
         !lists(evaluator, args.keyword("do_not_specialize"), position, parameter.name());
@@ -157,18 +166,22 @@ JitFunction &makeJitFunction(Evaluator &evaluator, Package &package, Function &f
   return made;
 }
 
-Package::Package(World &world) {
+Package::Package(World &world, Release release) {
   Module &triton = world.module("triton");
-  triton.set("__version__", "3.6.0");
+  Module &gluon = world.module("triton.experimental.gluon");
+  triton.set("__version__", std::string(numberOf(release)) + ".0");
   triton.set("cdiv", constexprFunction(world, "cdiv", ceilingDivision));
   triton.set("next_power_of_2", constexprFunction(world, "next_power_of_2", nextPowerOfTwo));
-  for (Module *module : {&triton, &world.module("triton.runtime.jit")}) {
-    module->define("jit", std::bind_front(jit, std::ref(*this)));
-    module->define("constexpr_function", [](Evaluator &evaluator, const Arguments &args) -> Value {
-      return evaluator.world.make<ConstexprFunction>(args[0]);
-    });
+  for (Module *module : {&triton, &world.module("triton.runtime.jit"), &gluon}) {
+    module->define("jit", std::bind_front(jit, std::ref(*this), module == &gluon));
+    if (releasesWith("constexpr_function").contain(release))
+      module->define("constexpr_function",
+                     [](Evaluator &evaluator, const Arguments &args) -> Value {
+                       return evaluator.world.make<ConstexprFunction>(args[0]);
+                     });
   }
-  installLanguage(world, *this);
+  installLanguage(world, *this, release);
+  installAggregates(world);
 }
 
 } // namespace tilescope::frontend::triton

@@ -3,6 +3,7 @@
 // The `triton` package as host code sees it.
 
 #include "compiler/frontend/python/World.h"
+#include "compiler/frontend/triton/Rules.h"
 #include "compiler/support/DType.h"
 
 namespace tilescope::frontend::triton {
@@ -43,6 +44,8 @@ struct JitParameter {
   /// From an annotation such as `tl.int64` or `"*fp16"`.
   std::optional<DType> annotatedType;
   bool isAnnotatedPointer = false;
+  /// Annotated as `tl.const`: a pointer that cannot be written through.
+  bool isReadOnly = false;
   /// `do_not_specialize` and `do_not_specialize_on_alignment` clear these.
   bool specializes = true;
   bool specializesAlignment = true;
@@ -67,6 +70,10 @@ public:
   Package &package;
   Function &function;
   std::vector<JitParameter> parameters;
+  /// The decorator's `debug` and `noinline`, and whether it is Gluon's.
+  bool isDebug = false;
+  bool isNoinline = false;
+  bool isGluon = false;
   /// What `autotune` and `heuristics` made of it, innermost first. Their models fill this.
   std::vector<Object *> wrappers;
 };
@@ -75,7 +82,8 @@ public:
 /// `heuristics`, `Config` and `testing` to `world.module("triton")`.
 class Package {
 public:
-  explicit Package(World &world);
+  /// `release` decides what host code finds when it probes for a version or a name.
+  explicit Package(World &world, Release release = defaultRelease);
   Package(const Package &) = delete;
   Package &operator=(const Package &) = delete;
 

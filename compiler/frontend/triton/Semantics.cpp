@@ -16,7 +16,22 @@ bool fits(const llvm::APInt &number, DType dtype) {
   return !number.isNegative() && number.isIntN(bitWidth(dtype));
 }
 
-/// The type that a literal has when nothing else decides. Nothing if it is too large for any.
+/// What reaches Triton's constant of a float type, by `double-rounding` and `bf16-decimals`.
+double roundedOnTheWay(double number, DType dtype) {
+  if (dtype == DType::Fp64)
+    return number;
+  double single = static_cast<float>(number);
+  if (dtype != DType::Bf16 || !std::isfinite(single))
+    return single;
+  return std::strtod(std::to_string(single).c_str(), nullptr);
+}
+
+std::string spellShape(llvm::ArrayRef<int64_t> shape) {
+  return format("[{0:$[, ]}]", llvm::iterator_range(shape));
+}
+
+} // namespace
+
 std::optional<DType> ownTypeOf(const Value &number) {
   if (number.isBool())
     return DType::I1;
@@ -32,23 +47,6 @@ std::optional<DType> ownTypeOf(const Value &number) {
       return dtype;
   return std::nullopt;
 }
-
-/// What reaches Triton's constant of a float type: an fp32 unless that type is fp64, and for bf16
-/// that fp32 printed with six decimals.
-double roundedOnTheWay(double number, DType dtype) {
-  if (dtype == DType::Fp64)
-    return number;
-  double single = static_cast<float>(number);
-  if (dtype != DType::Bf16 || !std::isfinite(single))
-    return single;
-  return std::strtod(std::to_string(single).c_str(), nullptr);
-}
-
-std::string spellShape(llvm::ArrayRef<int64_t> shape) {
-  return format("[{0:$[, ]}]", llvm::iterator_range(shape));
-}
-
-} // namespace
 
 std::vector<RelatedNote> notesOnLostConstant(mlir::Value tile) {
   auto constant = tile ? tile.getDefiningOp<typed::ConstantOp>() : nullptr;
@@ -88,8 +86,8 @@ bool Semantics::truthOf(const Operand &operand, std::string_view role) const {
 }
 
 void Semantics::checkAvailable(DType dtype) const {
-  if (dtype == DType::Fp8E4 && capability < 89)
-    refuse(format("fp8e4nv needs sm_89 or later, and the target is sm_{0}", capability));
+  if (dtype == DType::Fp8E4 && target.capability < 89)
+    refuse(format("fp8e4nv needs sm_89 or later, and the target is sm_{0}", target.capability));
 }
 
 mlir::Type Semantics::elementTypeOf(const Operand &operand) const {
@@ -127,6 +125,9 @@ Term Semantics::termOf(const Operand &operand) const {
   std::optional<DType> dtype = ownTypeOf(operand.value);
   if (!dtype)
     refuse(reprOf(operand.value) + " does not fit in 64 bits");
+  if (operand.value.isFloat() && operand.value.asDouble() == 0 && !follows(Rule::UnsignedZero))
+    return {builder.constant(*dtype, *operand.value.asDouble()).constant, reprOf(operand.value),
+            operand.span};
   return literalAs(operand, *dtype);
 }
 
@@ -140,19 +141,26 @@ Term Semantics::literalAs(const Operand &number, DType dtype) const {
   const Value &value = number.value;
   if (!value.isNumber())
     refuse(format("a number is needed here, not {0}", describe(value)));
-  bool isZero = *value.asDouble() == 0;
-  if (!isZero && isFp8(dtype))
+  bool isZero = *value.asDouble() == 0 && (isInteger(dtype) || follows(Rule::FilledZero));
+  if (!isZero && isFp8(dtype) && !follows(Rule::Fp8Literal))
     refuse(format("no literal but zero can take the type {0}; cast the fp8 operand to a wider type",
                   nameOf(dtype)));
   bool wraps = !isZero && isInteger(dtype) && dtype != DType::I1;
   if (wraps &&
       (value.isFloat() || !fits(value.bigInt(), isSignedInteger(dtype) ? DType::I64 : DType::U64)))
     refuse(format("{0} cannot take the type {1}", reprOf(value), nameOf(dtype)));
-  // Even -0.0 becomes a plain zero.
   Term term = wraps ? builder.constant(dtype, value.bigInt())
               : isZero || isInteger(dtype)
                   ? builder.integer(dtype, !isZero)
                   : builder.constant(dtype, roundedOnTheWay(*value.asDouble(), dtype));
+  // Triton leaves this conversion to its back end, which has none.
+  if (isFp8(dtype) && llvm::cast<mlir::FloatAttr>(term.constant).getValueAsDouble() !=
+                          static_cast<float>(*value.asDouble())) {
+    mlir::Value single = builder.emit(literalAs(number, DType::Fp32));
+    return {builder.create<typed::CastOp>(term.type(), single, CastReason::Literal, nullptr)
+                .getResult(),
+            number.span};
+  }
   return {term.constant, reprOf(value), number.span};
 }
 
@@ -162,11 +170,12 @@ DType Semantics::numericType(const Term &term, std::string_view operation) const
   refuse(format("{0} takes numbers, not the pointer {1}", operation, typed::spell(term.type())));
 }
 
-Term Semantics::cast(const Term &term, DType dtype, const Conversion &conversion) {
-  return cast(term, builder.typeOf(dtype), conversion);
+Term Semantics::cast(const Term &term, DType dtype, const Conversion &conversion, bool meetsTile) {
+  return cast(term, builder.typeOf(dtype), conversion, meetsTile);
 }
 
-Term Semantics::cast(const Term &term, mlir::Type element, const Conversion &conversion) {
+Term Semantics::cast(const Term &term, mlir::Type element, const Conversion &conversion,
+                     bool meetsTile) {
   std::optional<DType> from = term.dtype();
   std::optional<DType> to = typed::dtypeOf(element);
   if (!from && to == DType::I1)
@@ -182,6 +191,10 @@ Term Semantics::cast(const Term &term, mlir::Type element, const Conversion &con
                   term.constant && to ? "; write the literal as a float, such as 0.0"
                   : from && to        ? "; go by way of fp32"
                                       : ""));
+  if (from && to && from != to && term.shape().empty() && !meetsTile && !follows(Rule::ScalarFp8) &&
+      (isFp8(*from) || isFp8(*to) || conversion.rounding == typed::Rounding::TowardZero))
+    refuse(format("{0} makes this conversion from {1} to {2} only for tiles", releaseName(),
+                  nameOf(*from), nameOf(*to)));
   if (term.constant && from == DType::Fp64 && to && isFp8(*to))
     return builder.cast(builder.termOf(builder.emit(term)), element, conversion);
   return builder.cast(term, element, conversion);
@@ -199,9 +212,9 @@ Term Semantics::bitcast(const Term &term, mlir::Type element) {
 }
 
 Term Semantics::widenBf16(const Term &term) {
-  if (term.dtype() != DType::Bf16)
+  if (term.dtype() != DType::Bf16 || !follows(Rule::Bf16Builtin))
     return term;
-  return cast(term, DType::Fp32, {CastReason::Builtin, rule::bf16Builtin.name});
+  return cast(term, DType::Fp32, builtinsBy(Rule::Bf16Builtin));
 }
 
 Shape Semantics::commonShape(llvm::ArrayRef<int64_t> a, llvm::ArrayRef<int64_t> b) const {
@@ -231,50 +244,74 @@ mlir::Value Semantics::emitAs(const Term &term, llvm::ArrayRef<int64_t> shape) {
   return builder.emit(term, shape);
 }
 
-Promotion Semantics::promoted(const Term &a, bool aIsWeak, const Term &b, bool bIsWeak,
-                              const Meeting &meeting) const {
-  DType left = numericType(a, meeting.operation);
-  DType right = numericType(b, meeting.operation);
-  Promotion promotion = promote({left, right, aIsWeak, bIsWeak, meeting.divides});
+Promotion Semantics::promoted(const OperandTypes &types, const Meeting &meeting,
+                              llvm::ArrayRef<Term> terms) const {
+  Promotion promotion = promote(types, target.release);
   if (promotion.dtype)
     return promotion;
-  std::vector<RelatedNote> notes = notesOnLostConstant(a.tile);
-  llvm::append_range(notes, notesOnLostConstant(b.tile));
-  refuse(format("the operands of {0} are {1} and {2}: {3}", meeting.operation, nameOf(left),
-                nameOf(right), llvm::StringRef(promotion.rule->explanation).rtrim('.')),
+  std::vector<RelatedNote> notes;
+  for (const Term &term : terms)
+    llvm::append_range(notes, notesOnLostConstant(term.tile));
+  refuse(format("the operands of {0} are {1} and {2}: {3}", meeting.operation, nameOf(types.a),
+                nameOf(types.b), llvm::StringRef(statementOf(promotion.rule).text).rtrim('.')),
          std::move(notes));
 }
 
 std::pair<Term, Term> Semantics::meet(const Term &a, const Term &b, const Meeting &meeting) {
-  Promotion promotion = promoted(a, false, b, false, meeting);
-  // If arithmetic would have left the tile as it is, the literal's own type is the cause.
-  bool aIsLiteral = a.constant && !a.literal.empty();
-  bool bIsLiteral = b.constant && !b.literal.empty();
-  bool blamesLiteral =
-      promote({*a.dtype(), *b.dtype(), aIsLiteral, bIsLiteral}).dtype != promotion.dtype;
-  Conversion conversion{CastReason::Promotion,
-                        blamesLiteral ? rule::typedLiteral.name : promotion.rule->name};
-  Term left = cast(a, *promotion.dtype, conversion);
-  return {left, cast(b, *promotion.dtype, conversion)};
+  OperandTypes types{numericType(a, meeting.operation), numericType(b, meeting.operation), false,
+                     false, meeting.divides};
+  Promotion promotion = promoted(types, meeting, {a, b});
+  // If a weak literal would have left the tile as it is, the literal's own type is the cause.
+  types.aIsWeak = a.constant && !a.literal.empty();
+  types.bIsWeak = b.constant && !b.literal.empty();
+  Promotion weak = promote(types, defaultRelease);
+  if (weak.rule == Rule::WeakLiteral && weak.dtype != promotion.dtype)
+    promotion.rule = meeting.isArithmetic ? Rule::StrongLiteral : Rule::TypedLiteral;
+  Term left = cast(a, *promotion.dtype, promotionBy(promotion.rule), !b.shape().empty());
+  return {left, cast(b, *promotion.dtype, promotionBy(promotion.rule), !a.shape().empty())};
+}
+
+Term Semantics::convert(const Operand &operand, const Promotion &promotion) {
+  DType dtype = *promotion.dtype;
+  if (operand.value.isTile())
+    return cast(termOf(operand), dtype, promotionBy(promotion.rule));
+  if (isInteger(dtype) && !fits(operand.value.bigInt(), dtype))
+    refuse(format("the literal {0} takes the other operand's type, {1}, and does not fit in it",
+                  reprOf(operand.value), nameOf(dtype)));
+  return literalAs(operand, dtype);
 }
 
 std::pair<Term, Term> Semantics::meet(const Operand &a, const Operand &b, const Meeting &meeting) {
   Term left = termOf(a);
   Term right = termOf(b);
-  if (!meeting.hasWeakLiterals)
+  if (!follows(meeting.isArithmetic ? Rule::WeakLiteral : Rule::WeakEverywhere))
     return meet(left, right, meeting);
-  Promotion promotion = promoted(left, !left.tile, right, !right.tile, meeting);
-  DType dtype = *promotion.dtype;
-  auto convert = [&](const Operand &operand, const Term &term) {
-    if (term.tile)
-      return cast(term, dtype, {CastReason::Promotion, promotion.rule->name});
-    if (isInteger(dtype) && !fits(operand.value.bigInt(), dtype))
-      refuse(format("the literal {0} takes the other operand's type, {1}, and does not fit in it",
-                    reprOf(operand.value), nameOf(dtype)));
-    return literalAs(operand, dtype);
+  Promotion promotion =
+      promoted({numericType(left, meeting.operation), numericType(right, meeting.operation),
+                !left.tile, !right.tile, meeting.divides},
+               meeting, {left, right});
+  left = convert(a, promotion);
+  return {left, convert(b, promotion)};
+}
+
+std::vector<Term> Semantics::meetAll(llvm::ArrayRef<Operand> operands, const Meeting &meeting) {
+  Promotion tiles{std::nullopt, Rule::SameDtype};
+  Promotion literals = tiles;
+  auto widen = [&](Promotion &common, DType dtype, bool isWeak) {
+    Promotion next =
+        promoted({common.dtype.value_or(dtype), dtype, false, isWeak && common.dtype}, meeting, {});
+    bool isNews = next.dtype != common.dtype || (!isWeak && next.dtype != dtype);
+    common = isNews ? next : common;
   };
-  left = convert(a, left);
-  return {left, convert(b, right)};
+  for (const Operand &operand : operands)
+    widen(operand.value.isTile() ? tiles : literals,
+          numericType(termOf(operand), meeting.operation), false);
+  if (literals.dtype)
+    widen(tiles, *literals.dtype, true);
+  std::vector<Term> terms;
+  for (const Operand &operand : operands)
+    terms.push_back(convert(operand, tiles));
+  return terms;
 }
 
 } // namespace tilescope::frontend::triton

@@ -4,6 +4,7 @@
 #include "compiler/frontend/kernel/Bundle.h"
 #include "compiler/frontend/triton/KernelEvaluator.h"
 #include "compiler/frontend/triton/LoweringLimits.h"
+#include "compiler/frontend/triton/builtins/Window.h"
 #include "compiler/support/Format.h"
 
 namespace tilescope::frontend::triton {
@@ -28,6 +29,17 @@ std::optional<DType> launcherTypeOf(const Value &number) {
                                                                      : std::nullopt;
 }
 
+bool isAligned(const ArrayArgument &array) {
+  return array.offset * byteSize(array.dtype) % alignment == 0;
+}
+
+std::vector<int64_t> denseStrides(llvm::ArrayRef<int64_t> shape) {
+  std::vector<int64_t> strides(shape.size());
+  std::exclusive_scan(shape.rbegin(), shape.rend(), strides.rbegin(), int64_t{1},
+                      std::multiplies());
+  return strides;
+}
+
 int capabilityOf(llvm::StringRef arch) {
   int capability = 0;
   if (!arch.consume_front("sm_") || arch.consumeInteger(10, capability))
@@ -44,47 +56,108 @@ public:
   Value bind(const JitParameter &parameter, const Launch &launch) {
     current = &parameter;
     evaluator.moveTo(parameter.node->nameSpan);
-    auto given = llvm::find_if(launch.arguments,
-                               [&](const Argument &each) { return each.name == parameter.name(); });
-    if (given == launch.arguments.end()) {
-      if (!parameter.defaultValue)
-        reject("has no value");
-      return bindValue(*parameter.defaultValue);
-    }
-    if (const auto *array = std::get_if<ArrayArgument>(&given->value))
-      return bindPointer(array->dtype, array->offset * byteSize(array->dtype) % alignment == 0);
-    if (const auto *pointer = std::get_if<PointerArgument>(&given->value))
-      return bindPointer(pointer->pointee, true);
-    if (const auto *constant = std::get_if<ConstantArgument>(&given->value))
-      return bindValue(unwrap(state.evaluateText(constant->expression)));
-    const auto &scalar = std::get<ScalarArgument>(given->value);
-    Value value = scalar.value ? valueOf(*scalar.value) : Value();
-    if (scalar.dtype && !parameter.isConstexpr)
-      return bindScalar(*scalar.dtype, value, false);
-    if (!scalar.value)
-      reject(parameter.isConstexpr ? "is a tl.constexpr, so it needs a value" : "has no type");
-    return bindValue(value);
+    if (std::optional<Value> given = bindNamed(std::string(parameter.name()), launch))
+      return *given;
+    name = parameter.name();
+    if (!parameter.defaultValue)
+      reject("has no value");
+    return bindValue(*parameter.defaultValue);
   }
 
-  std::vector<llvm::StringRef> names;
+  std::vector<std::string> names;
   std::vector<int32_t> divisibility;
 
 private:
+  /// The argument of that name, or the tuple whose items are the arguments `path.0`, `path.1`.
+  std::optional<Value> bindNamed(const std::string &path, const Launch &launch) {
+    name = path;
+    auto given = std::ranges::find(launch.arguments, path, &Argument::name);
+    if (given != launch.arguments.end())
+      return bindArgument(given->value);
+    if (llvm::none_of(launch.arguments,
+                      [&](const Argument &each) { return each.name.starts_with(path + "."); }))
+      return std::nullopt;
+    requireTuples();
+    std::vector<Value> items;
+    while (std::optional<Value> item = bindNamed(format("{0}.{1}", path, items.size()), launch))
+      items.push_back(*item);
+    return Value::tuple(std::move(items));
+  }
+
+  Value bindArgument(const ArgumentValue &argument) {
+    if (const auto *array = std::get_if<ArrayArgument>(&argument))
+      return array->blockShape.empty() ? bindPointer(array->dtype, isAligned(*array))
+                                       : bindDescriptor(*array);
+    if (const auto *pointer = std::get_if<PointerArgument>(&argument))
+      return bindPointer(pointer->pointee, true);
+    if (const auto *constant = std::get_if<ConstantArgument>(&argument))
+      return bindValue(unwrap(state.evaluateText(constant->expression)));
+    const auto &scalar = std::get<ScalarArgument>(argument);
+    Value value = scalar.value ? valueOf(*scalar.value) : Value();
+    if (scalar.dtype && !current->isConstexpr)
+      return bindScalar(*scalar.dtype, value, false);
+    if (!scalar.value)
+      reject(current->isConstexpr ? "is a tl.constexpr, so it needs a value" : "has no type");
+    return bindValue(value);
+  }
+
+  void requireTuples() const {
+    if (!evaluator.semantics.follows(Rule::TupleValues))
+      evaluator.semantics.refuse(
+          format("`{0}` cannot be a tuple in {1}", name, evaluator.semantics.releaseName()));
+  }
+
+  /// A host's `TensorDescriptor` is passed as its pointer, its sizes and its strides but the last.
+  Value bindDescriptor(const ArrayArgument &array) {
+    if (!evaluator.hasName("tensor_descriptor"))
+      evaluator.semantics.refuse(evaluator.semantics.releaseName() + " has no tensor descriptors");
+    size_t rank = array.shape.size();
+    std::vector<int64_t> strides =
+        array.strides.empty() ? denseStrides(array.shape) : array.strides;
+    if (rank != array.blockShape.size() || rank != strides.size() || rank > 5)
+      reject("is a tensor descriptor, so it needs as many axes as its block, and at most 5");
+    auto isMisaligned = [&](int64_t stride) {
+      return stride * byteSize(array.dtype) % alignment != 0;
+    };
+    if (strides.back() != 1 || !isAligned(array) ||
+        llvm::any_of(llvm::drop_end(strides), isMisaligned))
+      reject("is a tensor descriptor, so its last stride must be 1, and its start and its other "
+             "strides multiples of 16 bytes");
+    if (array.padsWithNan && isInteger(array.dtype))
+      reject("holds integers, so it cannot be padded with NaN");
+    evaluator.semantics.checkShape(array.blockShape);
+    Window &window = state.world.make<Window>();
+    window.isDescriptor = true;
+    window.dtype = array.dtype;
+    window.blockShape = Shape(llvm::ArrayRef(array.blockShape));
+    window.padsWithNan = array.padsWithNan;
+    window.tiles = {bindPointer(array.dtype, true).tile()};
+    std::string base = name;
+    for (auto [axis, size] : llvm::enumerate(array.shape)) {
+      name = format("{0}.shape{1}", base, axis);
+      window.tiles.push_back(bindScalar(DType::I32, size, true).tile());
+    }
+    for (auto [axis, stride] : llvm::enumerate(llvm::drop_end(strides))) {
+      name = format("{0}.stride{1}", base, axis);
+      window.tiles.push_back(bindScalar(DType::I64, stride, true).tile());
+    }
+    window.tiles.push_back(evaluator.builder.emit(evaluator.builder.integer(DType::I64, 1)));
+    return window;
+  }
+
   [[noreturn]] void reject(const std::string &problem) const {
-    throw Error(rules::badInput, current->node->nameSpan,
-                format("`{0}` {1}", current->name(), problem));
+    throw Error(rules::badInput, current->node->nameSpan, format("`{0}` {1}", name, problem));
   }
 
   Value addParameter(mlir::Type type, bool isDivisible, std::optional<Number> value) {
-    names.emplace_back(current->name());
+    names.emplace_back(name);
     divisibility.push_back(
         isDivisible && current->specializes && current->specializesAlignment ? alignment : 1);
     result.scalarValues.push_back(value);
-    return mlir::Value(
-        body.addArgument(type, named(evaluator.builder.location(), current->name())));
+    return mlir::Value(body.addArgument(type, named(evaluator.builder.location(), name)));
   }
 
-  Value bindPointer(DType pointee, bool isAligned) {
+  Value bindPointer(DType pointee, bool isDivisible) {
     if (current->isConstexpr)
       reject("is a tl.constexpr, so it cannot be an array");
     if (current->annotatedType && !current->isAnnotatedPointer)
@@ -93,8 +166,12 @@ private:
     pointee = current->annotatedType.value_or(pointee);
     evaluator.semantics.checkAvailable(pointee);
     Builder &builder = evaluator.builder;
-    return addParameter(typed::PointerType::get(builder.context(), builder.typeOf(pointee)),
-                        isAligned, std::nullopt);
+    Value pointer =
+        addParameter(typed::PointerType::get(builder.context(), builder.typeOf(pointee)),
+                     isDivisible, std::nullopt);
+    if (current->isReadOnly)
+      evaluator.readOnlyPointers.insert(pointer.tile());
+    return pointer;
   }
 
   Value bindScalar(DType dtype, const Value &value, bool looksForDivisor) {
@@ -117,6 +194,7 @@ private:
   /// The items of a tuple are typed as parameters are, but their values are fixed here.
   Value bindItem(const Value &item) {
     if (item.isTuple()) {
+      requireTuples();
       std::vector<Value> items;
       for (const Value &inner : item.items())
         items.push_back(bindItem(inner));
@@ -126,9 +204,8 @@ private:
       return item;
     std::optional<DType> dtype = item.isNumber() ? launcherTypeOf(item) : std::nullopt;
     if (!dtype)
-      evaluator.semantics.refuse(
-          format("`{0}` is given {1}, so it needs the annotation tl.constexpr", current->name(),
-                 reprOf(item)));
+      evaluator.semantics.refuse(format(
+          "`{0}` is given {1}, so it needs the annotation tl.constexpr", name, reprOf(item)));
     return evaluator.builder.emit(
         evaluator.semantics.literalAs({item, current->node->nameSpan}, *dtype));
   }
@@ -140,7 +217,8 @@ private:
       reject("has a default that cannot be worked out; give it a value");
     if (!value.isNumber() || !launcherTypeOf(value))
       return bindItem(value);
-    if (!current->annotatedType && current->specializes && !value.isBool() && value.asInt() == 1)
+    bool keepsOne = current->annotatedType && evaluator.semantics.follows(Rule::AnnotatedOne);
+    if (!keepsOne && current->specializes && !value.isBool() && value.asInt() == 1)
       return value;
     return bindScalar(current->annotatedType.value_or(*launcherTypeOf(value)), value, true);
   }
@@ -150,6 +228,8 @@ private:
   mlir::Block &body;
   TypedKernel &result;
   const JitParameter *current = nullptr;
+  /// Of the argument that is being bound: the parameter's, or that of a part of it.
+  std::string name;
 };
 
 } // namespace
@@ -158,10 +238,13 @@ void specialize(ModuleState &state, JitFunction &kernel, const Launch &launch,
                 const TypingOptions &options, mlir::MLIRContext &context, TypedKernel &result) {
   const syntax::FunctionDef &definition = kernel.definition();
   state.world.checkSyntax(definition);
-  if (!llvm::is_contained(ruleSetNames(), options.rules))
-    throw Error(rules::badInput, {}, format("there is no rule set `{0}`", options.rules));
-  if (options.rules != TypingOptions().rules)
-    throw Error(rules::unsupported, {}, format("{0} is not supported yet", options.rules));
+  std::optional<Release> release = releaseNamed(options.rules);
+  if (!release)
+    throw Error(rules::badInput, {},
+                format("there is no rule set `{0}`; there are {1}", options.rules,
+                       llvm::join(ruleSetNames(), ", ")));
+  Target target{*release, capabilityOf(options.arch), launch.numWarps,
+                options.debug || kernel.isDebug};
   mlir::Location location = locationOf(&context, definition.nameSpan);
   mlir::OwningOpRef<mlir::ModuleOp> module = mlir::ModuleOp::create(location);
   mlir::OpBuilder top = mlir::OpBuilder::atBlockEnd(module->getBody());
@@ -169,8 +252,10 @@ void specialize(ModuleState &state, JitFunction &kernel, const Launch &launch,
                                     llvm::ArrayRef<int32_t>());
   mlir::Block &body = op.getBodyRegion().emplaceBlock();
   {
-    KernelEvaluator evaluator(state.world, context, capabilityOf(options.arch), result);
+    KernelEvaluator evaluator(state.world, context, target, result);
     evaluator.builder.enter(&body);
+    evaluator.moveTo(definition.nameSpan);
+    evaluator.checkLanguage(kernel);
     Signature signature(state, evaluator, body, result);
     TypeLog log(result.parameters);
     std::vector<Value> arguments;
@@ -178,11 +263,12 @@ void specialize(ModuleState &state, JitFunction &kernel, const Launch &launch,
       arguments.push_back(signature.bind(parameter, launch));
       log.add(parameter.node->nameSpan, parameter.name(), arguments.back());
     }
-    op.setParameterNamesAttr(top.getStrArrayAttr(signature.names));
+    op.setParameterNamesAttr(
+        top.getStrArrayAttr(llvm::to_vector_of<llvm::StringRef>(signature.names)));
     op.setDivisibility(signature.divisibility);
     evaluator.emitKernel(kernel, body, arguments);
   }
-  checkLoweringLimits(op);
+  checkLoweringLimits(op, target.release);
   result.module = std::move(module);
 }
 

@@ -46,11 +46,13 @@ public:
     return type && (!form || type->form == form);
   }
   std::optional<Value> attribute(Evaluator &evaluator, std::string_view member) override {
-    if (member != "SIGNEDNESS")
+    if (member != "SIGNEDNESS" && member != "KIND")
       return Value();
-    Module &values = evaluator.world.make<Module>(evaluator.world, "SIGNEDNESS");
-    for (const char *value : {"SIGNED", "UNSIGNED"})
-      values.set(value, evaluator.world.make<Enumerator>(format("tl.dtype.SIGNEDNESS.{0}", value)));
+    Module &values = evaluator.world.make<Module>(evaluator.world, std::string(member));
+    for (llvm::StringRef value :
+         llvm::split(member == "KIND" ? "BOOLEAN INTEGRAL FLOATING" : "SIGNED UNSIGNED", ' '))
+      values.set(value,
+                 evaluator.world.make<Enumerator>(format("tl.dtype.{0}.{1}", member, value)));
     return values;
   }
 
@@ -166,8 +168,24 @@ std::optional<Value> TypeObject::attribute(Evaluator &evaluator, std::string_vie
     return Value::tupleOf(shape);
   if (form == Form::Block && name == "numel")
     return mlir::ShapedType::getNumElements(shape);
-  if (llvm::is_contained({"kind", "with_element_ty", "get_block_shapes", "nbytes"}, name))
-    return Value::unknown("dtype." + std::string(name));
+  if (form == Form::Block && name == "get_block_shapes")
+    return constantMethod(evaluator.world, name, Value::tupleOf(shape));
+  if (form == Form::Block && name == "nbytes" && element->dtype)
+    return mlir::ShapedType::getNumElements(shape) * (bitWidth(*element->dtype) / 8);
+  if (name == "with_element_ty")
+    return evaluator.world.function("with_element_ty", [this](Evaluator &caller,
+                                                              const Arguments &args) {
+      return form == Form::Block ? makeCompoundType(form, caller, {args[0], Value::tupleOf(shape)})
+                                 : args[0];
+    });
+  if (name == "codegen_name" && form == Form::Scalar)
+    return constantMethod(evaluator.world, name, spelling);
+  if (name == "kind" && dtype)
+    return constantMethod(evaluator.world, name,
+                          evaluator.world.make<Enumerator>(
+                              format("tl.dtype.KIND.{0}", dtype == I1         ? "BOOLEAN"
+                                                          : isInteger(*dtype) ? "INTEGRAL"
+                                                                              : "FLOATING")));
   if (dtype)
     return numericAttribute(evaluator.world, name);
   return form == Form::Scalar ? std::optional(Value::unknown(repr())) : std::nullopt;

@@ -1,36 +1,25 @@
 // Builtins that emit nothing, those that only the evaluator itself reads, and Python's own.
 
 #include "compiler/frontend/kernel/Bundle.h"
+#include "compiler/frontend/python/Containers.h"
 #include "compiler/frontend/triton/Builtin.h"
 
 namespace tilescope::frontend::triton {
 namespace {
 
-Value nothing(Call &) { return Value::none(); }
-
 Value onlyInLoops(Call &call) { call.refuse("can be used only as the iterator of a `for`"); }
 
-Value staticAssert(Call &call) {
-  const Value &condition = call["cond"].value;
-  if (!condition.isBool())
-    call.refuse(format("needs a compile-time bool, not {0}", describe(condition)));
-  if (condition.asInt() == 0)
-    call.semantics.refuse("the static assertion fails" +
-                          (call.has("msg") ? ": " + strOf(call["msg"].value) : ""));
-  return Value::none();
+/// Lets the library ask whether a rule holds.
+Value followsRule(Call &call) {
+  auto statement = std::ranges::find(allRules(), call["rule"].value.str(), &RuleStatement::name);
+  return call.follows(statement->rule);
 }
 
-/// Without Triton's debug mode these check nothing, and an assumption only helps to optimise.
-Value ignoredCondition(Call &call) {
-  call.term("cond");
-  return Value::none();
-}
-
-Value capabilityAtLeast(Call &call) {
-  int64_t minor = call.has("minor") ? call.integer("minor") : 0;
-  return std::pair<int64_t, int64_t>(call.semantics.capability / 10,
-                                     call.semantics.capability % 10) >=
-         std::pair(call.integer("major"), minor);
+Value makeTuple(Call &call) {
+  const Value &items = call["args"].value;
+  if (!items.isTuple())
+    call.refuse(format("takes a list or a tuple, not {0}", describe(items)));
+  return items;
 }
 
 Value integerType(Call &call) {
@@ -46,21 +35,28 @@ Value floorLog2(Call &call) { return llvm::Log2_64(std::max<int64_t>(call.intege
 template <bool IsMaximum>
 Value pythonExtremum(Call &call) {
   llvm::ArrayRef<Operand> operands = call.arguments.positional;
-  if (llvm::none_of(operands, [](const Operand &operand) { return operand.value.isTile(); })) {
-    if (!llvm::all_of(operands, [](const Operand &operand) { return operand.value.isNumber(); }) ||
-        operands.empty())
-      call.refuse("takes separate numbers in a kernel");
+  bool isTritons = holds(Rule::RunTimeExtremum, call.kernel.dialect());
+  if (isTritons && operands.size() != 2)
+    call.refuse("takes two values in " + call.semantics.releaseName());
+  if (!isTritons &&
+      llvm::none_of(operands, [](const Operand &operand) { return operand.value.isTile(); })) {
+    auto isOrdered = [](const Operand &operand) {
+      double number = operand.value.asDouble().value_or(std::nan(""));
+      return !std::isnan(number) && (number != 0 || !std::signbit(number));
+    };
+    if (!llvm::all_of(operands, isOrdered) || operands.empty() || call.has("propagate_nan"))
+      call.refuse("takes separate numbers in a kernel, and of compile-time ones no NaN or -0.0");
     Evaluator &evaluator = call.kernel;
     Value python = evaluator.attribute(evaluator.world.builtins(), call.builtin.name);
     return evaluator.call(python, {call["values"].value});
   }
   if (operands.size() < 2)
     call.refuse(format("needs two or more values; `tl.{0}` reduces one tile", call.builtin.name));
-  Term result = call.semantics.termOf(operands.front());
+  Operand result = operands.front();
   for (const Operand &operand : operands.drop_front())
-    result = call.builder.termOf(call.semantics.extremum(IsMaximum, propagatesNan(call), result,
-                                                         call.semantics.termOf(operand)));
-  return result.tile;
+    result = {call.semantics.extremum(IsMaximum, propagatesNan(call), result, operand),
+              call.arguments.span};
+  return result.value;
 }
 
 Value hasAttribute(Call &call) {
@@ -87,25 +83,28 @@ llvm::ArrayRef<BuiltinEntry> compileTimeBuiltins() {
        "warp_specialize? disable_licm?",
        onlyInLoops},
       {"static_range", "arg1 arg2? step?", onlyInLoops},
-      {"static_assert", "cond msg?", staticAssert},
-      {"static_print", "*values sep? end? file? flush?", nothing},
-      {"device_assert", "cond msg? mask?", ignoredCondition},
-      {"assume", "cond", ignoredCondition},
-      {"cuda_capability_geq", "major minor?", capabilityAtLeast},
+      {"_follows", "rule", followsRule},
+      {"tuple", "args type?", makeTuple},
+      {"slice", "start stop step",
+       [](Call &call) -> Value {
+         return call.kernel.world.make<Slice>(call["start"].value, call["stop"].value,
+                                              call["step"].value);
+       }},
       {"get_int_dtype", "bitwidth signed", integerType},
+      {"_get_int_dtype", "bitwidth signed", integerType},
+      {"_is_power_of_two", "i",
+       [](Call &call) {
+         return Value(call.integer("i") > 0 && llvm::isPowerOf2_64(call.integer("i")));
+       }},
       {"_log2", "i", floorLog2},
       {"_unwrap_if_constexpr", "o", [](Call &call) { return call["o"].value; }},
-      {"device_print"},
-      {"inline_asm_elementwise"},
-      {"extern_elementwise"},
-      {"map_elementwise"},
       {"const"},
       {"constexpr_type"},
-      {"slice"},
+      {"const_pointer_type"},
+      {"function_type"},
       {"tensor"},
       {"tensor_descriptor"},
       {"tensor_descriptor_type"},
-      {"tuple"},
       {"tuple_type"},
   };
   return table;
@@ -118,7 +117,7 @@ llvm::ArrayRef<BuiltinEntry> pythonBuiltins() {
       {"range", "arg1 arg2? step? num_stages? loop_unroll_factor?", onlyInLoops},
       {"hasattr", "object name", hasAttribute},
       {"getattr", "object name default?", getAttribute},
-      {"print"},
+      {"print", "prefix *args hex?", devicePrint},
   };
   return table;
 }

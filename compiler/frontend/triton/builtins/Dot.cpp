@@ -9,20 +9,18 @@ using typed::DotPrecision;
 /// On sm_90, in effect no limit.
 constexpr int64_t hopperImpreciseProducts = 1 << 30;
 
-DotPrecision precisionOf(const Call &call, DType operands) {
+/// The input precision, in lower case.
+std::string precisionOf(const Call &call) {
   if (!call.has("input_precision"))
-    return call.flag("allow_tf32", true) ? DotPrecision::Tf32 : DotPrecision::Ieee;
+    return call.flag("allow_tf32", true) ? "tf32" : "ieee";
   if (call.has("allow_tf32"))
     call.refuse("takes `input_precision` or `allow_tf32`, not both");
   std::string name = llvm::StringRef(call["input_precision"].value.str()).lower();
-  if (std::optional<DotPrecision> precision = typed::symbolizeDotPrecision(name))
-    return *precision;
-  if (name != "bf16x3" && name != "bf16x6")
-    call.refuse(
-        "takes \"tf32\", \"tf32x3\", \"ieee\", \"bf16x3\" or \"bf16x6\" as `input_precision`");
-  if (operands == Fp32)
-    call.semantics.unsupported(format("the input precision \"{0}\" is not supported yet", name));
-  return DotPrecision::Ieee;
+  bool splits = call.follows(Rule::SplitPrecision);
+  if (!typed::symbolizeDotPrecision(name) && !(splits && (name == "bf16x3" || name == "bf16x6")))
+    call.refuse(format("takes \"tf32\", \"tf32x3\"{0} or \"ieee\" as `input_precision`",
+                       splits ? ", \"bf16x3\", \"bf16x6\"" : ""));
+  return name;
 }
 
 DType resultTypeOf(const Call &call, DType a, DType b, DType wanted) {
@@ -31,6 +29,8 @@ DType resultTypeOf(const Call &call, DType a, DType b, DType wanted) {
                        nameOf(a), nameOf(b)));
   if (isInteger(a) && a != I8)
     call.refuse(format("takes floats or i8, not {0}", nameOf(a)));
+  if (a == Fp64 && call.follows(Rule::SquareDot))
+    call.refuse("takes no fp64 in " + call.semantics.releaseName());
   if (a == I8)
     return I32;
   bool isFixed = a == Bf16 || a == Fp32 || a == Fp64;
@@ -46,8 +46,15 @@ Shape resultShapeOf(const Call &call, const Term &a, const Term &b) {
       left.back() != right[right.size() - 2])
     call.refuse(
         format("cannot multiply {0} by {1}", typed::spell(a.type()), typed::spell(b.type())));
-  int64_t least = bitWidth(*a.dtype()) == 8 ? 32 : 16;
-  if (left.back() < least)
+  int bits = bitWidth(*a.dtype());
+  int64_t least = bits == 8 ? 32 : call.follows(Rule::ShortDot) ? 256 / bits : 16;
+  if (call.follows(Rule::SquareDot)) {
+    if (left.size() > 3 || std::min({left[left.size() - 2], left.back(), right.back()}) < 16)
+      call.refuse(format("needs sides of at least 16 and at most one batch axis in {0}",
+                         call.semantics.releaseName()));
+    least = a.dtype() == I8 ? 32 : 16;
+  }
+  if (left.back() < least && !call.builder.isInLibrary())
     call.refuse(format("needs an inner size of at least {0} for {1}, and has {2}", least,
                        nameOf(*a.dtype()), left.back()));
   Shape shape(left);
@@ -58,9 +65,10 @@ Shape resultShapeOf(const Call &call, const Term &a, const Term &b) {
 
 uint32_t impreciseProductsOf(const Call &call, const Term &a) {
   if (!call.has("max_num_imprecise_acc"))
-    return isFp8(*a.dtype()) && call.semantics.capability == 90 ? hopperImpreciseProducts : 0;
+    return isFp8(*a.dtype()) && call.semantics.target.capability == 90 ? hopperImpreciseProducts
+                                                                       : 0;
   int64_t limit = call.integer("max_num_imprecise_acc");
-  if (isFp8(*a.dtype()) && limit > a.shape().back())
+  if (isFp8(*a.dtype()) && !call.follows(Rule::SquareDot) && limit > a.shape().back())
     call.refuse(format("needs `max_num_imprecise_acc` to be at most the inner size, {0}",
                        a.shape().back()));
   return std::clamp<int64_t>(limit, 0, INT32_MAX);
@@ -83,6 +91,8 @@ Value dot(Call &call) {
   DType wanted = call.has("out_dtype")
                      ? typed::dtypeOf(semantics.elementTypeOf(call["out_dtype"])).value_or(I64)
                      : Fp32;
+  if (!call.has("out_dtype") && call.has("acc") && call.follows(Rule::DotFollowsAcc))
+    wanted = semantics.numericType(call.tile("acc"), call.name());
   DType operands = semantics.numericType(a, call.name());
   DType dtype = resultTypeOf(call, operands, semantics.numericType(b, call.name()), wanted);
   Shape shape = resultShapeOf(call, a, b);
@@ -90,18 +100,25 @@ Value dot(Call &call) {
   mlir::Value accumulator = call.has("acc") ? call.tile("acc").tile : builder.zeros(type);
   std::optional<DType> given = typed::dtypeOf(accumulator.getType());
   // Triton's IR has no signedness.
-  if (given == U32 && dtype == I32)
+  if (given == U32 && dtype == I32 && call.follows(Rule::AccIsOutDtype))
     accumulator = builder.bitcast(accumulator, I32);
   if (accumulator.getType() != type)
     call.refuse(format("gives {0}, and `acc` is {1}", typed::spell(type),
                        typed::spell(accumulator.getType())));
-  if (call.has("acc") && given != wanted)
+  if (call.has("acc") && given != wanted && call.follows(Rule::AccIsOutDtype))
     call.refuse(format("needs `out_dtype` to be the dtype of `acc`, {0}", nameOf(dtype)));
   Tiles flat{flattenBatch(builder, a.tile), flattenBatch(builder, b.tile),
              flattenBatch(builder, accumulator)};
+  std::string precision = precisionOf(call);
   mlir::Value product =
-      builder.create<typed::DotOp>(flat[2].getType(), flat[0], flat[1], flat[2],
-                                   precisionOf(call, operands), impreciseProductsOf(call, a));
+      operands == Fp32 && precision.starts_with("bf16")
+          ? callLibrary(call, "_dot_in_bf16_parts",
+                        {flat[0], flat[1], flat[2], precision == "bf16x6"})
+                .tile()
+          : builder.create<typed::DotOp>(
+                flat[2].getType(), flat[0], flat[1], flat[2],
+                typed::symbolizeDotPrecision(precision).value_or(DotPrecision::Ieee),
+                impreciseProductsOf(call, a));
   return builder.reshape(product, shape);
 }
 
@@ -111,7 +128,10 @@ llvm::ArrayRef<BuiltinEntry> dotBuiltins() {
   static constexpr BuiltinEntry table[] = {
       {"dot", "input other acc? input_precision? allow_tf32? max_num_imprecise_acc? out_dtype?",
        dot},
-      {"dot_scaled"},
+      {"dot_scaled",
+       "lhs lhs_scale lhs_format rhs rhs_scale rhs_format acc? fast_math? lhs_k_pack? rhs_k_pack? "
+       "out_dtype?",
+       scaledDot},
   };
   return table;
 }

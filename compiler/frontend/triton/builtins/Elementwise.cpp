@@ -3,6 +3,8 @@
 #include "compiler/frontend/kernel/Bundle.h"
 #include "compiler/frontend/triton/Builtin.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 namespace tilescope::frontend::triton {
 namespace {
 
@@ -34,9 +36,11 @@ mlir::Value filled(Call &call, llvm::ArrayRef<int64_t> shape, const Operand &val
   std::optional<DType> dtype = typed::dtypeOf(element);
   if (!value.value.isTile() && !dtype)
     call.refuse("cannot fill a tile of pointers with a number");
-  if (!value.value.isTile())
-    return call.builder.emit({call.semantics.literalAs(value, *dtype).constant, "", value.span},
-                             shape);
+  if (!value.value.isTile()) {
+    Term literal = call.semantics.literalAs(value, *dtype);
+    literal.literal.clear();
+    return call.builder.emit(literal, shape);
+  }
   Term scalar = call.semantics.termOf(value);
   if (!scalar.shape().empty())
     call.refuse(format("fills a tile with a scalar, not with {0}", describe(value.value)));
@@ -88,6 +92,9 @@ Value where(Call &call) {
 
 template <BinaryOperator Op>
 Value asOperator(Call &call) {
+  llvm::SaveAndRestore checked(call.semantics.checksOverflow,
+                               call.semantics.checksOverflow &&
+                                   call.flag("sanitize_overflow", true));
   return call.semantics.binary(Op, call["x"], call["y"]);
 }
 
@@ -98,23 +105,30 @@ Value logical(Call &call) {
 
 template <bool IsMaximum>
 Value extremum(Call &call) {
-  return call.semantics.extremum(IsMaximum, propagatesNan(call), call.term("x"), call.term("y"));
+  return call.semantics.extremum(IsMaximum, propagatesNan(call), call["x"], call["y"]);
 }
 
-Value clamp(Call &call) {
+std::vector<Term> clampOperands(Call &call) {
   Semantics &semantics = call.semantics;
+  Meeting meeting{call.name(), false};
+  if (call.follows(Rule::WeakEverywhere))
+    return semantics.meetAll({call["x"], call["min"], call["max"]}, meeting);
   Term x = semantics.widenBf16(call.term("x"));
   Term low = semantics.widenBf16(call.term("min"));
   Term high = semantics.widenBf16(call.term("max"));
-  Meeting meeting{call.name()};
   std::tie(low, high) = semantics.meet(low, high, meeting);
   std::tie(x, low) = semantics.meet(x, low, meeting);
   std::tie(x, high) = semantics.meet(x, high, meeting);
-  if (!isFloat(*x.dtype()))
-    call.refuse(
-        format("takes floats, not {0}; use `tl.minimum` and `tl.maximum`", nameOf(*x.dtype())));
-  Tiles operands = semantics.emitTogether({x, low, high});
-  bool keepsNan = propagatesNan(call);
+  return {x, low, high};
+}
+
+Value clamp(Call &call) {
+  std::vector<Term> terms = clampOperands(call);
+  DType dtype = *terms[0].dtype();
+  if (!isFloat(dtype) && !call.follows(Rule::IntegerClamp))
+    call.refuse(format("takes floats, not {0}; use `tl.minimum` and `tl.maximum`", nameOf(dtype)));
+  Tiles operands = call.semantics.emitTogether(terms);
+  bool keepsNan = propagatesNan(call) && isFloat(dtype);
   mlir::Value raised = call.builder.binary(keepsNan ? BinaryKind::MaxNan : BinaryKind::Max,
                                            operands[0], operands[1]);
   return call.builder.binary(keepsNan ? BinaryKind::MinNan : BinaryKind::Min, raised, operands[2]);

@@ -1,6 +1,6 @@
-// `triton.language.extra.cuda.libdevice`. Its functions promote nothing: the arguments' dtypes
-// must be those of one overload.
+// `triton.language.extra.cuda.libdevice`. The arguments' dtypes must be those of one overload.
 
+#include "compiler/frontend/python/Containers.h"
 #include "compiler/frontend/triton/Builtin.h"
 
 namespace tilescope::frontend::triton {
@@ -140,23 +140,38 @@ DType dtypeOfLetter(char letter) {
   return dtypes[StringRef("fdiluUb").find(letter)];
 }
 
+/// Null if the overload does not take these dtypes.
+mlir::Value tryOverload(Call &call, const Overload &choice, llvm::ArrayRef<Term> terms) {
+  if (!llvm::equal(terms, choice.parameters, [](const Term &term, char letter) {
+        return term.dtype() == dtypeOfLetter(letter);
+      }))
+    return nullptr;
+  Tiles inputs = call.semantics.emitTogether(terms);
+  mlir::Type type =
+      withElement(inputs[0].getType(), call.builder.typeOf(dtypeOfLetter(choice.result)));
+  return call.builder.create<typed::LibdeviceOp>(type, "__nv_" + choice.symbol, inputs);
+}
+
+std::vector<Term> promoteAll(Call &call, std::vector<Term> terms) {
+  Meeting meeting{call.name(), false};
+  for (int round = 0; round < 2; ++round)
+    for (Term &term : terms)
+      std::tie(terms[0], term) = call.semantics.meet(terms[0], term, meeting);
+  return terms;
+}
+
 Value callLibdevice(Call &call) {
   const std::vector<Overload> &choices = overloads().find(call.builtin.name)->second;
   std::vector<Term> terms;
   for (StringRef parameter : llvm::split(call.builtin.parameters, ' '))
     terms.push_back(call.term(parameter));
-  for (const Overload &choice : choices) {
-    if (!llvm::equal(terms, choice.parameters, [](const Term &term, char letter) {
-          return term.dtype() == dtypeOfLetter(letter);
-        }))
-      continue;
-    Tiles inputs = call.semantics.emitTogether(terms);
-    mlir::Type type =
-        withElement(inputs[0].getType(), call.builder.typeOf(dtypeOfLetter(choice.result)));
-    mlir::Value result =
-        call.builder.create<typed::LibdeviceOp>(type, "__nv_" + choice.symbol, inputs);
-    return choice.result == 'b' ? call.semantics.toCondition(call.builder.termOf(result)).tile
-                                : result;
+  for (int round = 0; round < (call.follows(Rule::LibdevicePromotion) ? 2 : 1); ++round) {
+    std::vector<Term> operands = round == 0 ? terms : promoteAll(call, terms);
+    for (const Overload &choice : choices)
+      if (mlir::Value result = tryOverload(call, choice, operands))
+        return choice.result == 'b' && call.follows(Rule::LibdeviceBooleans)
+                   ? call.semantics.toCondition(call.builder.termOf(result)).tile
+                   : result;
   }
   auto spell = [](const Overload &choice) {
     return llvm::join(llvm::map_range(choice.parameters,
@@ -171,6 +186,33 @@ Value callLibdevice(Call &call) {
 }
 
 } // namespace
+
+Value externalFunction(Call &call) {
+  auto *table = call["arg_type_symbol_dict"].value.getIf<Dict>();
+  if (!table || !call["args"].value.isTuple())
+    call.refuse("takes a list of arguments and a dict of overloads");
+  std::vector<Term> terms;
+  std::vector<Value> key;
+  for (const Value &item : call["args"].value.items()) {
+    terms.push_back(call.semantics.termOf({item, call.arguments.span}));
+    key.push_back(
+        dtypeValue(call.kernel.world, call.semantics.numericType(terms.back(), call.name())));
+  }
+  const Value *entry = table->find(Value::tuple(key));
+  if (!entry || entry->items().size() != 2)
+    call.refuse(format("has no overload for {0}", reprOf(Value::tuple(key))));
+  const std::string &symbol = entry->items()[0].str();
+  std::optional<DType> dtype = dtypeOf(entry->items()[1]);
+  for (const auto &function : overloads())
+    for (const Overload &choice : function.second)
+      if (dtype && "__nv_" + choice.symbol == symbol &&
+          bitWidth(*dtype) == bitWidth(dtypeOfLetter(choice.result)))
+        if (mlir::Value result = tryOverload(call, choice, terms))
+          return call.builder.bitcast(result, *dtype);
+  call.semantics.unsupported(format(
+      "`{0}` with these dtypes is not a function of libdevice, and no other library can be linked",
+      symbol));
+}
 
 std::optional<BuiltinEntry> libdeviceFunction(std::string_view name) {
   auto found = overloads().find(name);

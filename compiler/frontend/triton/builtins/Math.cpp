@@ -25,10 +25,10 @@ void checkFloat(const Call &call, const Term &term) {
 }
 
 Value applyReal(Call &call, MathKind kind) {
-  // The methods, such as `x.exp()`, skip this check.
-  if (!call.builtin.isBound && kind == MathKind::SqrtExact)
+  bool isChecked = !call.builtin.isBound || call.follows(Rule::CheckedMethods);
+  if (isChecked && kind == MathKind::SqrtExact)
     checkTiles(call, {Fp32}, "fp32");
-  else if (!call.builtin.isBound)
+  else if (isChecked)
     checkTiles(call, {Fp32, Fp64}, "fp32 or fp64");
   Term x = call.term("x");
   checkFloat(call, x);
@@ -57,8 +57,17 @@ Value combine(Call &call, BinaryKind kind, const Term &x, const Term &y) {
   return call.builder.binary(kind, operands[0], operands[1]);
 }
 
-// Triton ignores `ieee_rounding`.
+Value promotingDivide(Call &call) {
+  auto [x, y] = call.semantics.meet(call["x"], call["y"], {call.name(), true, true});
+  checkFloat(call, x);
+  if (call.flag("approx") && (call.flag("ieee_rounding") || x.dtype() != Fp32))
+    call.refuse("takes `approx` only for fp32, and without `ieee_rounding`");
+  return combine(call, call.flag("ieee_rounding") ? BinaryKind::DivExact : BinaryKind::Div, x, y);
+}
+
 Value fastDivide(Call &call) {
+  if (call.follows(Rule::FdivPromotes))
+    return promotingDivide(call);
   Term x = call.term("x");
   Term y = call.term("y");
   checkFloat(call, x);
@@ -89,14 +98,21 @@ Value multiplyHigh(Call &call) {
                               dtype);
 }
 
-Value fusedMultiplyAdd(Call &call) {
+std::vector<Term> fmaOperands(Call &call) {
   Meeting meeting{call.name(), false};
+  if (call.follows(Rule::WeakEverywhere))
+    return call.semantics.meetAll({call["x"], call["y"], call["z"]}, meeting);
   auto [x, y] = call.semantics.meet(call["x"], call["y"], meeting);
   Term z = call.term("z");
   std::tie(z, x) = call.semantics.meet(z, x, meeting);
   std::tie(z, y) = call.semantics.meet(z, y, meeting);
-  checkFloat(call, x);
-  Tiles operands = call.semantics.emitTogether({x, y, z});
+  return {x, y, z};
+}
+
+Value fusedMultiplyAdd(Call &call) {
+  std::vector<Term> terms = fmaOperands(call);
+  checkFloat(call, terms[0]);
+  Tiles operands = call.semantics.emitTogether(terms);
   return call.builder
       .create<typed::FmaOp>(operands[0].getType(), operands[0], operands[1], operands[2])
       .getResult();
@@ -119,7 +135,7 @@ llvm::ArrayRef<BuiltinEntry> mathBuiltins() {
       {"sqrt", "x", realFunction<MathKind::Sqrt>, alsoMethod},
       {"sqrt_rn", "x", realFunction<MathKind::SqrtExact>, alsoMethod},
       {"rsqrt", "x", realFunction<MathKind::Rsqrt>, alsoMethod},
-      {"fdiv", "x y ieee_rounding?", fastDivide},
+      {"fdiv", "x y ieee_rounding? approx?", fastDivide},
       {"div_rn", "x y", exactDivide},
       {"umulhi", "x y", multiplyHigh},
       {"fma", "x y z", fusedMultiplyAdd},

@@ -7,7 +7,6 @@ namespace tilescope::frontend::triton {
 namespace {
 
 using typed::CachePolicy;
-using typed::CastReason;
 
 typed::Eviction evictionOf(const Call &call) {
   std::optional<size_t> choice = call.choice("eviction_policy", {"evict_first", "evict_last"});
@@ -38,6 +37,8 @@ Value load(Call &call) {
     return loadBlock(call);
   refuseBlockOptions(call);
   std::vector<Term> terms{pointerOf(call)};
+  if (typed::pointeeOf(terms[0].type()) == DType::I1 && call.follows(Rule::ByteBooleans))
+    terms[0] = call.builder.cast(terms[0], pointerTo(call, DType::I8), {});
   if (std::optional<Term> mask = maskOf(call))
     terms.push_back(*mask);
   else if (call.has("other"))
@@ -45,13 +46,13 @@ Value load(Call &call) {
   if (call.has("other")) {
     DType pointee = *typed::pointeeOf(terms[0].type());
     Term other = call.term("other");
-    other = call.semantics.cast(other, storageOf(pointee, other),
-                                {CastReason::Builtin, rule::loadPadding.name});
+    other = call.semantics.cast(other, storageOf(pointee, other), builtinsBy(Rule::LoadPadding),
+                                !terms[0].shape().empty());
     terms.push_back(call.semantics.cast(other, pointee, {}));
   }
-  Tiles operands = call.semantics.emitTogether(terms);
-  if (terms[0].shape().empty() && isTile(operands[0].getType()))
-    call.refuse("is given a single pointer, so `mask` and `other` cannot be tiles");
+  bool keepsRank = holds(Rule::SameRankAccess, call.kernel.dialect());
+  Tiles operands = keepsRank || terms[0].shape().empty() ? spreadOver(call, terms, keepsRank)
+                                                         : call.semantics.emitTogether(terms);
   operands.resize(3);
   return emitLoad(call, operands[0], operands[1], operands[2]);
 }
@@ -61,19 +62,15 @@ Value store(Call &call) {
     return storeBlock(call);
   refuseBlockOptions(call);
   Term pointer = pointerOf(call);
+  checkWritable(call, pointer.tile);
   Term value = call.term("value");
-  DType stored = storageOf(*typed::pointeeOf(pointer.type()), value);
-  value = call.semantics.cast(value, stored, {CastReason::Store, rule::storedValue.name});
-  pointer = call.builder.cast(pointer,
-                              typed::PointerType::get(call.builder.context(), value.element()), {});
-  std::vector<Term> terms{pointer, value};
+  DType pointee = *typed::pointeeOf(pointer.type());
+  DType stored = call.follows(Rule::TruthfulStore) ? pointee : storageOf(pointee, value);
+  value = call.semantics.cast(value, stored, forStoring(), !pointer.shape().empty());
+  std::vector<Term> terms{call.builder.cast(pointer, pointerTo(call, stored), {}), value};
   if (std::optional<Term> mask = maskOf(call))
     terms.push_back(*mask);
-  Tiles operands = call.semantics.emitTogether(terms);
-  if (operands[0].getType() != pointer.type())
-    call.refuse(format(
-        "does not broadcast its pointers, which are {0}, to the value's and mask's shape {1}",
-        describe(call["pointer"].value), reprOf(Value::tupleOf(shapeOf(operands[0].getType())))));
+  Tiles operands = spreadOver(call, terms, holds(Rule::SameRankAccess, call.kernel.dialect()));
   operands.resize(3);
   emitStore(call, operands[0], operands[1], operands[2]);
   return Value::none();
@@ -93,6 +90,35 @@ Term pointerOf(const Call &call) {
   return call.term("pointer");
 }
 
+mlir::Type pointerTo(const Call &call, DType pointee) {
+  return typed::PointerType::get(call.builder.context(), call.builder.typeOf(pointee));
+}
+
+void checkWritable(const Call &call, mlir::Value pointer) {
+  if (call.kernel.readOnlyPointers.empty())
+    return;
+  while (
+      llvm::isa_and_present<typed::AddPtrOp, typed::SplatOp, typed::BroadcastOp,
+                            typed::ExpandDimsOp, typed::ReshapeOp, typed::TransOp, typed::HintOp>(
+          pointer.getDefiningOp()))
+    pointer = pointer.getDefiningOp()->getOperand(0);
+  if (call.kernel.readOnlyPointers.contains(pointer))
+    call.refuse("cannot write through a pointer that is annotated as tl.const");
+}
+
+Tiles spreadOver(const Call &call, llvm::ArrayRef<Term> terms, bool keepsRank) {
+  llvm::ArrayRef<int64_t> shape = terms[0].shape();
+  Tiles tiles;
+  for (const Term &term : terms) {
+    if (broadcastShape(term.shape(), shape) != Shape(shape))
+      call.refuse(format("does not broadcast its pointers, which are {0}, to the shape of {1}",
+                         typed::spell(terms[0].type()), typed::spell(term.type())));
+    tiles.push_back(keepsRank ? call.semantics.emitAs(term, shape)
+                              : call.builder.emit(term, shape));
+  }
+  return tiles;
+}
+
 std::optional<Term> maskOf(const Call &call) {
   if (!call.has("mask"))
     return std::nullopt;
@@ -105,8 +131,11 @@ std::optional<Term> maskOf(const Call &call) {
 mlir::Value emitLoad(const Call &call, mlir::Value pointer, mlir::Value mask, mlir::Value other) {
   mlir::Type type =
       withElement(pointer.getType(), call.builder.typeOf(*typed::pointeeOf(pointer.getType())));
-  return call.builder.create<typed::LoadOp>(type, pointer, mask, other,
-                                            cacheOf(call, {".ca", ".cg", ".cv"}), evictionOf(call),
+  CachePolicy cache = call.follows(Rule::StreamingLoad)
+                          ? cacheOf(call, {".ca", ".cg", ".cv", ".cs"})
+                      : call.follows(Rule::VolatileCache) ? cacheOf(call, {".ca", ".cg", ".cv"})
+                                                          : cacheOf(call, {".ca", ".cg"});
+  return call.builder.create<typed::LoadOp>(type, pointer, mask, other, cache, evictionOf(call),
                                             call.flag("volatile"));
 }
 
@@ -123,6 +152,8 @@ llvm::ArrayRef<BuiltinEntry> memoryBuiltins() {
        load},
       {"store", "pointer value mask? boundary_check? cache_modifier? eviction_policy?", store,
        alsoMethod},
+      {"_experimental_descriptor_load"},
+      {"_experimental_descriptor_store"},
       {"debug_barrier", "", barrier},
   };
   return table;

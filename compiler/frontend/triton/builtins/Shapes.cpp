@@ -8,6 +8,8 @@ namespace {
 
 Value reshapeTo(Call &call, const Term &input, llvm::ArrayRef<int64_t> shape) {
   call.semantics.checkShape(shape);
+  if (shape.empty() && !holds(Rule::ScalarReshape, call.kernel.dialect()))
+    call.refuse("cannot give a scalar in " + call.semantics.releaseName());
   if (input.shape().empty() && !shape.empty())
     call.refuse("takes a tile, not a scalar; index it with `[None]`");
   if (mlir::ShapedType::getNumElements(shape) != elementCount(input.type()))
@@ -53,6 +55,12 @@ Value permute(Call &call) {
   Shape dims = call.integers("dims");
   Shape identity =
       llvm::to_vector<4>(llvm::seq<int64_t>(static_cast<int64_t>(input.shape().size())));
+  bool isForMatrices =
+      call.builtin.name == "trans" && holds(Rule::MatrixTrans, call.kernel.dialect());
+  if (isForMatrices &&
+      (dims.empty() ? identity.size() != 2 : call["dims"].value.items().front().isTuple()))
+    call.refuse(format("needs the axes of {0} as separate arguments in {1}",
+                       typed::spell(input.type()), call.semantics.releaseName()));
   if (dims.empty() && call.builtin.name == "trans" && identity.size() >= 2) {
     dims = identity;
     std::swap(dims[dims.size() - 2], dims.back());
@@ -95,11 +103,37 @@ Value interleave(Call &call) {
 }
 
 Value concatenate(Call &call) {
-  llvm::ArrayRef<int64_t> shape = call.tile("input").shape();
-  if (!call.flag("can_reorder") || shape.size() != 1 || call.tile("other").shape() != shape)
-    call.refuse("takes two tiles of one length and one axis, and `can_reorder=True`");
-  return call.builder.reshape(call.builder.transpose(stack(call, "input", "other"), {1, 0}),
-                              {2 * shape[0]});
+  Shape shape(call.tile("input").shape());
+  bool isOrdered = !call.flag("can_reorder");
+  if (isOrdered && !call.follows(Rule::OrderedCat))
+    call.refuse("needs `can_reorder=True` in " + call.semantics.releaseName());
+  if (call.tile("other").shape() != llvm::ArrayRef(shape) || (!isOrdered && shape.size() != 1))
+    call.refuse(isOrdered ? "takes two tiles of one shape"
+                          : "takes two tiles of one length and one axis");
+  int axis = call.axis(isOrdered && call.has("dim") ? call.integer("dim") : 0, shape.size());
+  auto order = llvm::to_vector(llvm::seq(static_cast<int32_t>(shape.size())));
+  order.insert(order.begin() + axis, static_cast<int32_t>(shape.size()));
+  shape[axis] *= 2;
+  return call.builder.reshape(call.builder.transpose(stack(call, "input", "other"), order), shape);
+}
+
+Value gather(Call &call) {
+  Term source = call.tile("src");
+  Term index = call.tile("index");
+  if (!index.dtype() || isFloat(*index.dtype()))
+    call.refuse(format("takes integers as `index`, not {0}", typed::spell(index.type())));
+  int axis = call.axis(call.integer("axis"), source.shape().size());
+  Shape shape(source.shape());
+  if (index.shape().size() == shape.size())
+    shape[axis] = index.shape()[axis];
+  if (index.shape() != llvm::ArrayRef(shape))
+    call.refuse(format(
+        "needs `index` to have the shape of `src` except along axis {0}, and is given {1} and {2}",
+        axis, typed::spell(source.type()), typed::spell(index.type())));
+  return call.builder
+      .create<typed::GatherOp>(tileOrScalar(shape, source.element()), source.tile, index.tile,
+                               static_cast<uint32_t>(axis))
+      .getResult();
 }
 
 Value split(Call &call) {
@@ -131,9 +165,9 @@ llvm::ArrayRef<BuiltinEntry> shapeBuiltins() {
       {"permute", "input *dims", permute, alsoMethod},
       {"join", "a b", [](Call &call) { return Value(stack(call, "a", "b")); }},
       {"interleave", "a b", interleave},
-      {"cat", "input other can_reorder?", concatenate},
+      {"cat", "input other can_reorder? dim?", concatenate},
       {"split", "a", split, alsoMethod},
-      {"gather", "", nullptr, alsoMethod},
+      {"gather", "src index axis", gather, alsoMethod},
   };
   return table;
 }

@@ -133,3 +133,56 @@ def advance_is_dropped(p: "*fp16"):
 @triton.jit
 def element_of_a_tile():
     x = tl.arange(0, 8)[3]  # => refused: only by `:` and `None`
+
+
+@triton.jit
+def descriptors(p: "*fp16", n: "i32"):
+    rows = tl.make_tensor_descriptor(p, [n, 64], [64, 1], [1, 16])  # => rows: descriptor *fp16[1,16]
+    height = rows.shape[0]  # => height: i32
+    pitch = rows.strides[0]  # => pitch: i64
+    picked = rows.gather(tl.arange(0, 8) * 3, 16)  # => picked: fp16[8,16]
+    rows.scatter(picked, tl.arange(0, 8), 0)
+
+
+@triton.jit
+def narrow_descriptor(p: "*fp16"):
+    rows = tl.make_tensor_descriptor(p, [8], [1], [4])  # => refused: at least 16 bytes
+
+
+@triton.jit
+def target_queries():
+    lanes: tl.constexpr = tl.extra.cuda.num_threads()  # => lanes: 128
+    now = tl.extra.cuda.globaltimer()  # => now: i64
+    unit = tl.extra.cuda.smid()  # => unit: i32
+
+
+@triton.jit
+def gather_of_another_shape():
+    x = tl.zeros((4, 8), tl.int32)
+    y = tl.gather(x, x.T, 0)  # => refused: except along axis 0
+
+
+@triton.jit
+def transposed_scales():
+    x, scales = tl.zeros((64, 64), tl.bfloat16), tl.zeros((2, 64), tl.uint8)
+    y = tl.dot_scaled(x, None, "bf16", x, scales, "bf16")  # => refused: shape (64, 2)
+
+
+@triton.jit
+def print_without_a_prefix(n: "i32"):
+    print(n)  # => refused: ASCII string first
+
+
+@triton.jit
+def store_through_const(p: "*kfp32"):
+    tl.store(p + tl.arange(0, 8), 0.0)  # => refused: annotated as tl.const
+
+
+@triton.jit(noinline=True)
+def _apart(x):
+    return x
+
+
+@triton.jit
+def tile_for_noinline():
+    x = _apart(tl.arange(0, 8))  # => refused: noinline

@@ -115,4 +115,4 @@ def name_that_triton_lacks(x: "fp32"):
 
 @triton.jit
 def name_that_we_lack(x: "fp32"):
-    tl.device_print("x", x)  # => unsupported: tl.device_print
+    y = x.to(tl.float8e4b15)  # => unsupported: tl.float8e4b15
