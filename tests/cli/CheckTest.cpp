@@ -102,8 +102,8 @@ TEST_F(Check, TellsOurGapsFromTritonsRefusals) {
     return textAt(outcome.json(), "kernels.0.status") + " " +
            rowsAt(outcome.json(), "kernels.0.findings", {"line", "message"}).at(0);
   };
-  std::string gap = verdictOn("tl.dot_scaled(x, None, 'e4m3', x, None, 'e4m3')");
-  EXPECT_THAT(gap, testing::AllOf(testing::StartsWith("unsupported 8"), HasSubstr("dot_scaled")));
+  std::string gap = verdictOn("x.to(tl.float8e4b15)");
+  EXPECT_THAT(gap, testing::AllOf(testing::StartsWith("unsupported 8"), HasSubstr("float8e4b15")));
   EXPECT_THAT(verdictOn("x + tl.arange(0, 3)"), testing::StartsWith("error 8"));
 }
 

@@ -153,7 +153,7 @@ TEST_P(Oracle, RandomProgramsAgreeInTypesValuesAndRefusals) {
   std::string digests = recorded("programs.txt");
   std::erase(digests, '\n');
   size_t count = digests.size() / digestSize;
-  EXPECT_GT(count, 1'000U);
+  EXPECT_EQ(count, 20'000U);
   std::vector<std::string> programs = generatePrograms(count);
   ASSERT_EQ(programs.size(), count + 1);
   int wrong = 0;

@@ -200,8 +200,8 @@ bool KernelEvaluator::isPlain(const syntax::Expr &expr) {
 
 std::optional<Value> KernelEvaluator::plainResult(const syntax::Expr &left, const Value &a,
                                                   const syntax::Expr &right, const Value &b) {
-  if (obeys(Rule::PlainOperand) && a.isNumber() && (b.isNumber() || b.getIf<NotImplemented>()) && isPlain(left) &&
-      (!isPlain(right) || !b.isNumber() || (a.isInteger() && b.isFloat())))
+  if (obeys(Rule::PlainOperand) && a.isNumber() && (b.isNumber() || b.getIf<NotImplemented>()) &&
+      isPlain(left) && (!isPlain(right) || !b.isNumber() || (a.isInteger() && b.isFloat())))
     return world.make<NotImplemented>();
   return std::nullopt;
 }

@@ -51,7 +51,7 @@ def flip(x, dim=None):
     axis: tl.constexpr = len(x.shape) - 1 if dim is None else dim + len(x.shape) if dim < 0 else dim
     tl.static_assert(axis >= 0 and axis < len(x.shape), "`dim` is not an axis of the tile")
     tl.static_assert(not by_sums or dim is None or dim == len(x.shape) - 1, "it works along the last axis only")
-    tl.static_assert(not by_sums or x.numel > 1, "it needs more than one element")
+    tl.static_assert(x.numel > 1, "it needs more than one element")
     bits: tl.constexpr = tl.standard._log2(x.shape[axis])
     if bits > 0:
         cube = x.reshape(x.shape[:axis] + [2] * bits + x.shape[axis + 1:])

@@ -53,6 +53,9 @@ Value load(Call &call) {
   bool keepsRank = holds(Rule::SameRankAccess, call.kernel.dialect());
   Tiles operands = keepsRank || terms[0].shape().empty() ? spreadOver(call, terms, keepsRank)
                                                          : call.semantics.emitTogether(terms);
+  if (terms.size() == 3 && call.semantics.commonShape(terms[0].shape(), terms[1].shape()) !=
+                               Shape(shapeOf(operands[0].getType())))
+    call.refuse("does not broadcast its mask to the shape of `other`");
   operands.resize(3);
   return emitLoad(call, operands[0], operands[1], operands[2]);
 }
