@@ -28,6 +28,8 @@ json::Object kernelToJson(const Compilation &compilation, const Reporter &report
                      {"line", target.kernel->nameSpan.begin.line},
                      {"launch", target.site.name},
                      {"rules", compilation.options().rules}};
+  if (compilation.options().narrows)
+    entry["narrowed"] = compilation.narrowed();
   entry["arguments"] = settingsToJson(compilation.resolved().arguments);
   entry["options"] = settingsToJson(compilation.resolved().options);
   entry["parameters"] = typesToJson(compilation.typed().parameters, target, reporter);
@@ -136,8 +138,8 @@ private:
     else
       llvm::outs() << format(
           "{0}:{1}: fixed: {2} ({3}) [{4}]\n", cured.span.file, cured.span.begin.line,
-          applied.title, applied.isBitIdentical ? "results stay bit-identical" : "results change",
-          cured.rule);
+          applied.title,
+          applied.isBitIdentical ? "results stay bit-identical" : "results may change", cured.rule);
   }
 
   Checked compile(const Target &target) {

@@ -44,6 +44,8 @@ CLI::App *addKernelCommand(CLI::App &app, Options &options, Command kind, const 
   addText(command, "--arch", "sm_NN", options.arch, "The architecture; the GPU's own, or sm_90");
   addText(command, "--rules", "NAME", options.rules,
           "The language's rules: triton-3.6 (the default), triton-3.1 or triton-3.9");
+  command->add_flag("--narrow", options.narrows,
+                    "Remove the upcasts that provably change no result");
   return command;
 }
 

@@ -26,6 +26,7 @@ struct Options {
   std::string numStages;
   std::string arch;
   std::string rules;
+  bool narrows = false;
   std::string device;
   /// `A,B`
   std::string comparedRules;

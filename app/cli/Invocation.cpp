@@ -14,6 +14,7 @@ Invocation::Invocation(const Options &options, Reporter &reporter)
     choices.arch = options.arch;
   if (!options.rules.empty())
     choices.rules = rulesNamed(options.rules);
+  choices.narrows = options.narrows;
   choices.check();
   if (options.rtol.value_or(0) < 0 || options.atol.value_or(0) < 0)
     launch::reject("a tolerance cannot be negative");

@@ -72,7 +72,7 @@ void Reporter::printFix(const Fix &fix) const {
   const Span &first = fix.edits.front().span;
   note(format("fix: {0} ({1})", fix.title,
               fix.isBitIdentical ? "results stay bit-identical; --fix applies it"
-                                 : "results change; --fix-all applies it"),
+                                 : "results may change; --fix-all applies it"),
        first);
   const SourceFile *source = sources.find(first);
   if (!source)

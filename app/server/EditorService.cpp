@@ -66,9 +66,10 @@ json::Array actionsOn(int firstLine, int lastLine, const std::vector<Diagnostic>
     if (anchor.end.line < firstLine || lastLine < anchor.begin.line)
       continue;
     for (const Fix &fix : finding.fixes)
-      actions.push_back(actionToLsp(
-          format("{0} ({1})", fix.title, fix.isBitIdentical ? "same results" : "changes results"),
-          fix.edits, finding, document));
+      actions.push_back(
+          actionToLsp(format("{0} ({1})", fix.title,
+                             fix.isBitIdentical ? "same results" : "may change results"),
+                      fix.edits, finding, document));
     if (std::optional<TextEdit> comment = silencingEdit(finding, anchor, document.source))
       actions.push_back(
           actionToLsp(format("silence {0} here", finding.rule), {*comment}, finding, document));

@@ -64,6 +64,7 @@ void applyChanges(const LaunchEdit::Changes &changes, launch::LaunchSettings::Te
 CompileOptions compileOptionsOf(const json::Object &params) {
   CompileOptions options{stringAt(params, "arch", knownArchs[0]),
                          stringAt(params, "rules", defaultRules)};
+  options.narrows = params.getBoolean("narrow").value_or(false);
   try {
     options.check();
   } catch (const Error &error) {

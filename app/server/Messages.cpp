@@ -253,6 +253,8 @@ json::Object analysisToJson(const Choice &choice, const Compilation *compilation
   analysis["status"] = nameOf(compilation->status());
   analysis["kernel"] = choice.target->kernel->name;
   analysis["launch"] = choice.target->site.name;
+  if (compilation->options().narrows)
+    analysis["narrowed"] = compilation->narrowed();
   analysis["arguments"] = argumentsToJson(*compilation);
   analysis["options"] = settingsToJson(compilation->resolved().options);
   analysis["sizes"] = settingsToJson(compilation->resolved().sizes);

@@ -1,6 +1,7 @@
 #include "compiler/pipeline/Compilation.h"
 
 #include "compiler/diagnosis/Diagnosis.h"
+#include "compiler/diagnosis/Narrow.h"
 #include "compiler/dialects/Context.h"
 #include "compiler/dialects/typed/Printer.h"
 #include "compiler/launch/Expression.h"
@@ -21,6 +22,8 @@ Compilation::Compilation(Target target, launch::LaunchSettings user, CompileOpti
     assignTypes();
     diagnose();
     applyPolicy();
+    if (choices.narrows && status() == Status::Ok)
+      removedUpcasts = diagnosis::narrow(kernelOp());
   });
 }
 

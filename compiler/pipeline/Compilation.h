@@ -28,6 +28,8 @@ struct CompileOptions {
   std::string rules = defaultRules;
   /// Sizes guessed arrays and a guessed grid by a dry run. No type or finding depends on them.
   bool fitsGuesses = true;
+  /// Removes the upcasts that provably change no result, once types and findings are known.
+  bool narrows = false;
 
   /// Throws an `Error` unless `arch` is sm_80 or later, and `rules` names a set of rules.
   void check() const;
@@ -70,6 +72,8 @@ public:
   const frontend::TypedKernel &typed() const { return typedKernel; }
   /// As comments and the project leave them. Their fixes have not been checked.
   const std::vector<Diagnostic> &findings() const { return diagnostics; }
+  /// How many upcasts `narrows` has removed.
+  int narrowed() const { return removedUpcasts; }
   Status status() const { return statusOf(diagnostics); }
 
   /// The same kernel with the arguments that were worked out here, so that nothing is guessed anew.
@@ -97,6 +101,7 @@ private:
   launch::ResolvedLaunch arguments;
   frontend::TypedKernel typedKernel;
   Severities severities;
+  int removedUpcasts = 0;
   std::vector<Diagnostic> diagnostics;
   std::unique_ptr<Backend> plainBackend;
   std::unique_ptr<Backend> checkedBackend;

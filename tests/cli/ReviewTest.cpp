@@ -123,6 +123,41 @@ TEST_F(Reviewing, CostSaysWhetherAConversionSurvives) {
   EXPECT_THAT(textAt(dead, "message"), HasSubstr("costs nothing"));
 }
 
+TEST_F(Reviewing, FixAppliesOnlyWhatKeepsResultsAndKeepsTheFormatting) {
+  std::string text = kernelWith("y = tl.maximum( x,   7 ).to(tl.uint16)  # floor\n"
+                                "    half = tl.load(h_ptr + tl.arange(0, 4096))\n"
+                                "    tl.store(sum_ptr, tl.sum(half * half))",
+                                ", h_ptr, sum_ptr");
+  text = llvm::join(llvm::split(text, '\n'), "\r\n");
+  std::vector<std::string> words{"--arg=h_ptr=*fp16", "--arg=sum_ptr=*fp32", "--json", "--fix"};
+  llvm::json::Value report = check(text, words).json();
+  EXPECT_THAT(rowsAt(report, "fixed", {"line", "rule", "bit_identical"}),
+              ElementsAre("8 avoidable-upcast true"));
+  std::string fixed = readFile(scratch.path("src/k.py"));
+  EXPECT_THAT(fixed,
+              AllOf(HasSubstr("tl.maximum( x,   "), HasSubstr(" ).to(tl.uint16)  # floor\r\n"),
+                    HasSubstr("tl.sum(half * half))\r\n")));
+
+  words.back() = "--fix-all";
+  report = check(fixed, words).json();
+  EXPECT_THAT(rowsAt(report, "fixed", {"line", "bit_identical"}), ElementsAre("10 false"));
+  EXPECT_THAT(rowsAt(report, "kernels.0.findings", {"severity"}), Not(Contains("warning")));
+}
+
+TEST_F(Reviewing, NarrowLeavesNoWideTileAndTheSameResults) {
+  auto with = [&](std::vector<std::string> words) {
+    words.insert(words.end(), {"tests/cli/inputs/contrast.py", "--launch=clamped"});
+    return tilec(words);
+  };
+  EXPECT_THAT(with({"compile", "--emit=ttir"}).out, HasSubstr("arith.extui"));
+  EXPECT_THAT(with({"compile", "--emit=ttir", "--narrow"}).out,
+              AllOf(HasSubstr("maxui"), Not(HasSubstr("arith.extui"))));
+  with({"run", "--save", scratch.path("wide")});
+  EXPECT_THAT(
+      with({"run", "--narrow", "--expect=out_ptr=@" + scratch.path("wide/out_ptr.npy")}).out,
+      HasSubstr("out_ptr matches"));
+}
+
 TEST_F(Reviewing, TheSweepShowsWhatEachDtypeChanges) {
   std::string source = scratch.write("k.py", kernelWith(floor));
   Outcome outcome =

@@ -175,6 +175,16 @@ TEST_F(Cuda, FreesEverythingWhicheverCallFails) {
   }
 }
 
+TEST_F(Cuda, TimingCanRestoreWhatAKernelChanges) {
+  std::set<float> seen;
+  gpu.kernel = [&](void **parameters) {
+    seen.insert((**static_cast<float **>(parameters[0]))++);
+    return 10.0;
+  };
+  timeOnGpu(0, kernel, launch, {"x"});
+  EXPECT_THAT(seen, ElementsAre(5));
+}
+
 TEST_F(Cuda, TimesLaunchesAloneAndNeverWaitsBetweenThem) {
   // With its flush, a launch takes 1 ms during the estimate. The timed ones take 1 to 100 us.
   int launches = 0;

@@ -23,6 +23,17 @@ TEST(Editor, GetsDiagnosticsForEveryLaunch) {
   EXPECT_THAT(rowsAt(second, "diagnostics", {"code", "severity"}), ElementsAre("syntax 1"));
 }
 
+TEST(Editor, GetsACheckedFixAndASilencingComment) {
+  Client client(false);
+  client.open("untitled:a", readFile("tests/cli/inputs/contrast.py"));
+  llvm::json::Value response = client.response(client.ask(
+      "textDocument/codeAction",
+      R"({"range": {"start": {"line": 20, "character": 0}, "end": {"line": 20, "character": 0}}})"));
+  EXPECT_THAT(
+      rowsAt(response, "result", {"edit.changes.untitled:a.0.range.start.line", "title"}),
+      ElementsAre(testing::MatchesRegex("20 .*same results."), "20 silence avoidable-upcast here"));
+}
+
 TEST(Editor, ColumnsAreUtf16Units) {
   Client client(false);
   client.open("untitled:a.py", replaced(doubler, "    x = ", "    s: tl.constexpr = 'é😀'; x = "));

@@ -59,6 +59,17 @@ TEST_F(Reviewing, SweepsAndListsRules) {
               ElementsAre("Triton 3.6", "Triton 3.1", "Triton 3.9"));
 }
 
+TEST_F(Reviewing, OnlyExplainOffersAFixAndNarrowIsAChoiceOfTheJob) {
+  client.open("untitled:a.py", readFile("tests/cli/inputs/contrast.py"));
+  client.call("tilescope/compile", R"({"launch": "clamped", "narrow": true})");
+  Value analysis = client.take("tilescope/analysis");
+  EXPECT_EQ(textAt(analysis, "narrowed"), "1");
+  EXPECT_EQ(at(analysis, "findings.0").getAsObject()->get("fix"), nullptr);
+  EXPECT_EQ(textAt(client.call("tilescope/explain", R"({"launch": "clamped"})"),
+                   "findings.0.fix.identical"),
+            "true");
+}
+
 TEST_F(Reviewing, SendsMoreStagesAndNamedSizesWhenAsked) {
   client.open("untitled:a.py", doubler);
   client.call("tilescope/compile", R"({"stages": ["ttir", "llvm"], "edits": [{"kernel": "double",

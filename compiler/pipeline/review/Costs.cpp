@@ -107,7 +107,11 @@ void measureCosts(Compilation &compilation, std::vector<Diagnostic> &findings,
       continue;
     Origins casts = castsOf(finding, compilation);
     if (casts.empty()) {
-      finding.cost = Cost{.message = "Nothing is converted at run time, so this costs nothing."};
+      finding.cost =
+          Cost{.message = compilation.narrowed() > 0
+                              ? "The narrowed kernel has no such conversion, so this costs nothing "
+                                "in Tilescope's back end."
+                              : "Nothing is converted at run time, so this costs nothing."};
       continue;
     }
     // A kernel that the back end refuses has no cost, and says why elsewhere.

@@ -2,6 +2,7 @@
 // edited code. Fixes that touch no launch in common share one parse, so that a file of many kernels
 // takes time in proportion to its length.
 
+#include "compiler/diagnosis/SameResults.h"
 #include "compiler/pipeline/review/Edits.h"
 #include "compiler/pipeline/review/Review.h"
 
@@ -96,7 +97,7 @@ public:
   /// Returns the findings that have a fix, each with only that one. With `stopsEarly`, those are
   /// the first that can be applied together.
   std::vector<Diagnostic> run(Severity least, bool mayChangeResults, bool stopsEarly) {
-    std::vector<Diagnostic> pending = proposals(least, mayChangeResults);
+    std::vector<Diagnostic> pending = proposals(least);
     std::vector<Diagnostic> fixed;
     for (int round = 0; round < mostRounds && !pending.empty(); ++round) {
       tryRound(pending, fixed, mayChangeResults);
@@ -116,7 +117,7 @@ public:
     for (auto [index, trial] : llvm::enumerate(trials)) {
       // The places of a launch that keeps its code move too, and only fixes need them exactly.
       if (changed.contains(index) || !trial.findings.empty())
-        trial = repeat(trial, module);
+        trial = Trial(repeat(trial, module));
       else
         trial.target = trial.target.within(module);
     }
@@ -131,18 +132,20 @@ private:
     return parseModule(edited.file(), trials.front().options.rules);
   }
 
-  static Trial repeat(const Trial &trial, const Module &module) {
-    return Trial(Compilation(trial.target.within(module), {}, trial.options));
+  /// Results are compared as the language gives them, before any narrowing.
+  static Compilation repeat(const Trial &trial, const Module &module) {
+    CompileOptions options = trial.options;
+    options.narrows = false;
+    return {trial.target.within(module), {}, options};
   }
 
-  std::vector<Diagnostic> proposals(Severity least, bool mayChangeResults) const {
+  std::vector<Diagnostic> proposals(Severity least) const {
     std::vector<Diagnostic> found;
     std::set<std::tuple<Span, std::string, std::optional<DType>, std::optional<DType>>> seen;
     for (const Trial &trial : std::span(trials).first(reviewed))
       for (Diagnostic finding : trial.findings) {
         std::erase_if(finding.fixes, [&](const Fix &fix) {
-          return fix.edits.empty() || !canApply(fix.edits, module().file()) ||
-                 !(fix.isBitIdentical || mayChangeResults);
+          return fix.edits.empty() || !canApply(fix.edits, module().file());
         });
         if (finding.severity <= least && !finding.fixes.empty() &&
             seen.emplace(finding.span, finding.rule, finding.from, finding.to).second)
@@ -214,25 +217,25 @@ private:
     }
   }
 
-  /// Also withdraws the claim of identical results if it changes a launch that the rule did not
-  /// see.
+  /// Also settles whether the fix is bit-identical, which its rule could only forecast.
   bool works(const Diagnostic &finding, Fix &fix, const std::set<size_t> &touched,
              const EditedSource &edited, const Module &after) const {
     bool isCured = false;
+    fix.isBitIdentical = true;
     for (size_t index : touched) {
       const Trial &before = trials[index];
-      Trial now = repeat(before, after);
+      Compilation fixed = repeat(before, after);
+      Trial now(fixed);
       Outcome outcome(before, now, edited);
       bool isMeant = has(before, finding);
       if ((isMeant && !outcome.cures(finding)) || !outcome.bringsNothingNew(fix))
         return false;
       isCured |= isMeant;
-      auto isLike = [&](const Diagnostic &own) {
-        return own.rule == finding.rule && own.span == finding.span;
-      };
-      if (llvm::none_of(before.findings, isLike) &&
-          !std::ranges::includes(now.tileTypes, before.tileTypes))
-        fix.isBitIdentical = false;
+      if (fix.isBitIdentical && (isMeant || fixed.status() == Status::Ok)) {
+        Compilation original = repeat(before, before.target.module);
+        fix.isBitIdentical = original.status() == Status::Ok && fixed.status() == Status::Ok &&
+                             diagnosis::haveSameResults(original.kernelOp(), fixed.kernelOp());
+      }
     }
     return isCured;
   }
@@ -280,9 +283,6 @@ Trial::Trial(const Compilation &compilation)
       if (!target.kernel->span.contains(typed.span))
         if (std::optional<size_t> function = functionAt(typed.span, module))
           functions.insert(*function);
-  for (const frontend::TypedSpan &typed : compilation.typed().variables)
-    if (!typed.shape.empty())
-      tileTypes.emplace(typed.name, typed.dtype);
 }
 
 void checkFixes(std::span<Review *const> reviews, const std::vector<Target> &others,

@@ -169,7 +169,9 @@ private:
     // The other guesses were made to suit the first branch.
     launch::LaunchSettings user = launch.user();
     user.arguments.insert(changes.begin(), changes.end());
-    return std::make_unique<Compilation>(launch.target(), user, launch.options());
+    CompileOptions options = launch.options();
+    options.fitsGuesses = false;
+    return std::make_unique<Compilation>(launch.target(), user, options);
   }
 
   void explore(const Changes &changes) {

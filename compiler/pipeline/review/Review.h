@@ -16,8 +16,6 @@ struct Trial {
   std::vector<Diagnostic> findings;
   /// The jit functions of its file that it runs, by their place in the module's list.
   std::set<size_t> functions;
-  /// The dtypes of its variables that are tiles.
-  std::set<std::pair<std::string, std::string>> tileTypes;
 };
 
 struct Review {
@@ -32,7 +30,8 @@ struct Review {
 Review review(const Compilation &compilation);
 
 /// Gives each finding the first of its proposed fixes after which it is gone, and no launch has a
-/// new warning or error. The reviews are of one module; `others` are its launches that they leave
+/// new warning or error. It is bit-identical only if that is proved for each of those launches.
+/// The reviews are of one module; `others` are its launches that they leave
 /// out, which a fix must not harm either.
 void checkFixes(std::span<Review *const> reviews, const std::vector<Target> &others,
                 Severity least);
