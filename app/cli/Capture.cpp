@@ -3,12 +3,12 @@
 
 #include "app/cli/Capture.h"
 
-#include "compiler/support/TemporaryFolder.h"
 #include "compiler/launch/Captures.h"
 #include "compiler/launch/Expression.h"
 #include "compiler/pipeline/Compilation.h"
 #include "compiler/support/Files.h"
 #include "compiler/support/Format.h"
+#include "compiler/support/TemporaryFolder.h"
 
 #include <csignal>
 #include <spawn.h>

@@ -147,6 +147,10 @@ std::unique_ptr<Compilation> ConfigSpace::compile(const Config &config) const {
   return std::make_unique<Compilation>(target, user, base.options());
 }
 
+std::optional<Grid> ConfigSpace::fixedGrid() const {
+  return hasFixedGrid(base) ? base.launch().grid : std::nullopt;
+}
+
 launch::LaunchEdit ConfigSpace::editFor(const Config &config, const Compilation &compiled) const {
   launch::LaunchEdit edit{base.target().kernel->name, base.target().site.name};
   for (const auto &[name, text] : config) {

@@ -26,6 +26,8 @@ public:
   std::unique_ptr<Compilation> compile(const Config &config) const;
   /// What makes the launch into `compiled`, which is that of `config`.
   launch::LaunchEdit editFor(const Config &config, const Compilation &compiled) const;
+  /// The launch file's grid, if it is plain numbers. It may suit a config better than a guess does.
+  std::optional<Grid> fixedGrid() const;
 
 private:
   const Compilation &base;

@@ -137,6 +137,16 @@ private:
 
   TuningTrial finish(const Config &config, Candidate &candidate) {
     candidate.assembled.wait();
+    std::optional<Grid> fixed = space.fixedGrid();
+    TuningTrial trial = tryOut(config, candidate, std::nullopt);
+    if (trial.outcome == Outcome::Ok || !fixed || fixed == candidate.compilation->launch().grid)
+      return trial;
+    TuningTrial second = tryOut(config, candidate, fixed);
+    second.edit.options.erase(launch::option::grid);
+    return second.outcome == Outcome::Ok ? second : trial;
+  }
+
+  TuningTrial tryOut(const Config &config, Candidate &candidate, const std::optional<Grid> &grid) {
     Compilation &compilation = *candidate.compilation;
     TuningTrial trial{.config = config, .edit = space.editFor(config, compilation)};
     std::vector<Diagnostic> failure;
@@ -144,6 +154,7 @@ private:
       throwFirstError(compilation.findings());
       throwFirstError(candidate.errors);
       BoundLaunch arguments = argumentsFor(compilation);
+      arguments.grid = grid.value_or(arguments.grid);
       trial.reason = runAndCompare(compilation, arguments);
       if (trial.reason.empty() && device.gpu) {
         trial.timing = time(compilation, arguments);
