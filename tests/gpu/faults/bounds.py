@@ -1,6 +1,7 @@
 import triton
 import triton.language as tl
 
+
 # run sound: x=fp32[1000] out=fp32[1000]:out n=1000 grid=2
 @triton.jit
 def sound(x, out, n):
