@@ -301,13 +301,7 @@ private:
                                 op.getAxis());
   }
   Value lower(typed::HistogramOp op, mlir::Type type) {
-    // Signless integers would let a negative byte pass for a bin.
-    Value input = of(op.getInput());
-    if (mlir::getElementTypeOrSelf(op.getInput()).isSignedInteger() &&
-        tt::elementBytes(input.getType()) < 4)
-      input = arith::ExtSIOp::create(builder, withElement(input.getType(), builder.getI32Type()),
-                                     input);
-    return tt::HistogramOp::create(builder, type, input, of(op.getMask()));
+    return tt::HistogramOp::create(builder, type, of(op.getInput()), of(op.getMask()));
   }
   Value lower(typed::DotOp op, mlir::Type type) {
     return tt::DotOp::create(builder, type, of(op.getA()), of(op.getB()), of(op.getAccumulator()),

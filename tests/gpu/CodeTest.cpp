@@ -1,0 +1,149 @@
+// What the generated code holds, where a right result alone does not show it.
+
+#include "compiler/support/Files.h"
+#include "compiler/support/Format.h"
+#include "tests/gpu/Case.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <gmock/gmock.h>
+
+namespace tilescope::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+std::unique_ptr<pipeline::Compilation> workload(const std::string &name,
+                                                const std::string &settings) {
+  std::string file = "tests/workloads/" + name + ".py";
+  return compile({file, readFile(file), name, settings});
+}
+
+std::unique_ptr<pipeline::Compilation> kernelOf(const std::string &lines,
+                                                const std::string &settings) {
+  return compile({"k.py", "import triton\nimport triton.language as tl\n@triton.jit\n" + lines, "k",
+                  settings});
+}
+
+std::string matmul(const std::string &more) {
+  return "a_ptr=*fp16 b_ptr=*fp16 out_ptr=*fp16 M=4096 N=4096 K=4096 BLOCK_M=128 BLOCK_N=256 "
+         "BLOCK_K=64 BAND=8 IMPRECISE=None num_warps=8 " +
+         more;
+}
+
+std::string ptxOf(const std::unique_ptr<pipeline::Compilation> &compilation) {
+  return compilation->backend().kernel().ptx;
+}
+
+Diagnostic failureOf(const std::unique_ptr<pipeline::Compilation> &compilation) {
+  std::vector<Diagnostic> findings;
+  pipeline::attempt(findings, [&] { compilation->backend().assemble(); });
+  return findings.empty() ? Diagnostic() : findings.front();
+}
+
+TEST(Code, AlignedAccessesMoveSixteenBytes) {
+  std::string arguments = "x_ptr=*fp32 y_ptr=*fp32 out_ptr=*fp32 BLOCK=1024 n=";
+  EXPECT_THAT(ptxOf(workload("vector_add", arguments + "4096")),
+              AllOf(HasSubstr("ld.global.v4.b32"), HasSubstr("st.global.v4.b32")));
+  EXPECT_THAT(ptxOf(workload("vector_add", arguments + "4097")), Not(HasSubstr(".v4")));
+}
+
+TEST(Code, AnIndexThatWrapsIsStillCoalesced) {
+  auto compilation =
+      kernelOf("def k(out, n):\n"
+               "    row, col = tl.arange(0, 16)[:, None], tl.arange(0, 256)[None, :]\n"
+               "    tl.store(out + col % n + row * n, 1.0)\n",
+               "out=*fp16 n=4096");
+  EXPECT_THAT(compilation->backend().ttgir().text,
+              HasSubstr("sizePerThread = [1, 8], threadsPerWarp = [1, 32]"));
+}
+
+TEST(Code, EachArchitectureGetsItsTensorCoresAndAPipeline) {
+  EXPECT_THAT(ptxOf(workload("matmul", matmul("arch=sm_90"))),
+              AllOf(HasSubstr(".target sm_90a"),
+                    HasSubstr("wgmma.mma_async.sync.aligned.m64n256k16"),
+                    HasSubstr("wgmma.wait_group.sync.aligned 1"), HasSubstr("cp.async.cg")));
+  EXPECT_THAT(ptxOf(workload("matmul", matmul("arch=sm_80"))),
+              AllOf(HasSubstr("mma.sync.aligned.m16n8k16"), HasSubstr("ldmatrix"),
+                    HasSubstr("cp.async.cg"), Not(HasSubstr("wgmma"))));
+  EXPECT_THAT(ptxOf(workload("matmul", matmul("num_stages=1"))), Not(HasSubstr("cp.async")));
+}
+
+TEST(Code, TooManyStagesNameTheSizes) {
+  Diagnostic failure = failureOf(workload("matmul", matmul("num_stages=6")));
+  EXPECT_EQ(failure.rule, rules::resources);
+  EXPECT_EQ(failure.span.begin.line, 22);
+  EXPECT_THAT(failure.message,
+              AllOf(HasSubstr("294912"), HasSubstr("232448"), HasSubstr("lower num_stages")));
+}
+
+TEST(Code, ALimitOnImpreciseSumsCostsAnAdditionForEachPart) {
+  for (int limit : {32, 64, 128}) {
+    auto compilation =
+        kernelOf("def k(a, b, c, LIMIT: tl.constexpr):\n"
+                 "    i = tl.arange(0, 128)[:, None] * 128 + tl.arange(0, 128)[None, :]\n"
+                 "    x, y, z = tl.load(a + i), tl.load(b + i), tl.load(c + i)\n"
+                 "    tl.store(c + i, tl.dot(x, y, z, max_num_imprecise_acc=LIMIT))\n",
+                 format("a=*fp8e5 b=*fp8e5 c=*fp32 LIMIT={0}", limit));
+    std::string ptx = ptxOf(compilation);
+    EXPECT_THAT(ptx, HasSubstr("wgmma"));
+    EXPECT_EQ(llvm::StringRef(ptx).count("add.f32"), 128U * 128 / limit);
+    EXPECT_THAT(compilation->backend().ttgir().text,
+                HasSubstr(format("maxNumImpreciseAcc = {0}", limit)));
+  }
+}
+
+TEST(Code, AnOperandThatALoopKeepsStaysOutOfRegisters) {
+  auto compilation = kernelOf("def k(x, n):\n"
+                              "    i = tl.arange(0, 64)[:, None] * 64 + tl.arange(0, 64)[None, :]\n"
+                              "    kept = tl.dot(tl.load(x + i), tl.load(x + i))\n"
+                              "    for step in range(n):\n"
+                              "        y = tl.dot(kept.to(tl.float16), tl.load(x + step + i))\n"
+                              "        tl.store(x + i, y)\n",
+                              "x=*fp16 n=i32");
+  EXPECT_THAT(compilation->backend().ttgir().text,
+              AllOf(HasSubstr("warp_group_dot"), Not(testing::ContainsRegex("#mma> \\* "))));
+}
+
+TEST(Code, BadInlinePtxIsAnErrorAtItsLine) {
+  for (auto [text, constraints, words] :
+       {std::tuple("frob.b32 $0, $1;", "=r,r", "ptxas refuses"),
+        std::tuple("mov.b32 $0, $2;", "=r,r", "none of its 2 operands"),
+        std::tuple("mov.b32 $0, $1;", "=r,r,r", "the constraints name 1 and 2"),
+        std::tuple("mov.b32 $0, $1;", "=r,q", "`q` is not a constraint")}) {
+    Diagnostic failure = failureOf(
+        kernelOf(format("def k(x):\n    i = tl.arange(0, 64)\n"
+                        "    y = tl.inline_asm_elementwise('{0}', '{1}', [i], tl.int32, True, 1)\n"
+                        "    tl.store(x + i, y)\n",
+                        text, constraints),
+                 "x=*i32"));
+    EXPECT_EQ(failure.rule, rules::refused);
+    EXPECT_EQ(failure.span.begin.line, 6);
+    EXPECT_THAT(failure.message, HasSubstr(words));
+  }
+}
+
+TEST(Code, TheGpuPrintsWhatTheInterpreterDoes) {
+  CompiledCase compiled({"k.py",
+                         "import triton\nimport triton.language as tl\n@triton.jit\ndef k(x):\n"
+                         "    i = tl.arange(0, 2)[:, None] * 16 + tl.arange(0, 16)[None, :]\n"
+                         "    tl.device_print('50% of', tl.load(x + i), i.to(tl.int8) - 9, 7)\n"
+                         "    tl.device_print('bits', tl.load(x + i), i.to(tl.int64), hex=True)\n"
+                         "    tl.device_print('done')\n",
+                         "k", "x=fp16[32] grid=2"});
+  EXPECT_GT(compiled.compilation->backend().assemble().registers, 0);
+  if (!hasGpu())
+    GTEST_SKIP() << "there is no GPU";
+  auto linesOf = [](const std::string &text) {
+    auto lines = llvm::split(text, '\n');
+    return std::multiset<std::string>(lines.begin(), lines.end());
+  };
+  runtime::BoundLaunch arrays = compiled.bind();
+  EXPECT_EQ(linesOf(compiled.runOnGpu(arrays, false).printed),
+            linesOf(compiled.expectedReport.printed));
+}
+
+} // namespace
+} // namespace tilescope::test
