@@ -40,6 +40,8 @@ const llvm::Target &nvptxTarget(const llvm::Triple &triple) {
     });
     // Addresses in shared memory take 32 bits.
     llvm::cl::getRegisteredOptions()["nvptx-short-ptr"]->addOccurrence(0, "", "true");
+    // Strength reduction would give each address of a loop a counter of its own again.
+    llvm::cl::getRegisteredOptions()["disable-lsr"]->addOccurrence(0, "", "true");
   });
   std::string problem;
   return *llvm::TargetRegistry::lookupTarget(triple, problem);

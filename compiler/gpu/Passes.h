@@ -14,6 +14,8 @@ inline constexpr llvm::StringLiteral sharedBytesAttribute = "ttg.shared";
 /// Runs the passes below, in order, on a module that holds one kernel.
 void lowerToTtgir(mlir::ModuleOp module, const Target &target);
 
+/// Makes loops carry a distance in place of a tile of pointers that all move by it.
+void carryOffsets(tt::FuncOp kernel);
 void removeDeadCode(tt::FuncOp kernel);
 /// Widens the operands and accumulators of dots for which the target has no instruction.
 void legalizeDots(tt::FuncOp kernel, const Target &target);

@@ -42,3 +42,17 @@ def grid_walk(a, b):
     if program % 2 == 0:
         target = b
     tl.store(target + program * 32 + tl.arange(0, 32), program + tl.num_programs(2))
+
+
+# run moving_pointers: x=i32[1024] out=i32[1024]:zeros n={0|3} step={16|-3}
+@triton.jit
+def moving_pointers(x, out, n, step):
+    i = tl.arange(0, 128)
+    source, target = x + 512 + i, out + i
+    for turn in range(n):
+        source += step
+        for _ in range(2):
+            tl.store(target, tl.load(source))
+            target += 128
+        source = source + turn.to(tl.int8) - 1
+    tl.store(target, tl.load(source))
