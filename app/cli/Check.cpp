@@ -23,11 +23,10 @@ struct Checked {
 
 json::Object kernelToJson(const Compilation &compilation, const Reporter &reporter) {
   const Target &target = compilation.target();
-  json::Object entry{{"file", std::string(target.module->file().path())},
-                     {"name", target.kernel->name},
-                     {"line", target.kernel->nameSpan.begin.line},
-                     {"launch", target.site.name},
-                     {"rules", compilation.options().rules}};
+  json::Object entry{
+      {"file", std::string(target.module->file().path())}, {"name", target.kernel->name},
+      {"line", target.kernel->nameSpan.begin.line},        {"launch", target.site.name},
+      {"language", nameOf(target.kernel->language)},       {"rules", compilation.options().rules}};
   if (compilation.options().narrows)
     entry["narrowed"] = compilation.narrowed();
   entry["arguments"] = settingsToJson(compilation.resolved().arguments);

@@ -24,12 +24,11 @@ syntax::OutlineNode chosenTree(Invocation &invocation) {
     Input input = invocation.open(options.files.front());
     if (input.modules.size() == 1) {
       invocation.reporter.report(input.modules.front()->syntaxErrors());
-      return syntax::outlineOf(input.modules.front()->tree());
+      return input.modules.front()->outline();
     }
   }
   Target target = invocation.target();
-  const syntax::Node *definition = target.definition();
-  return definition ? syntax::outlineOf(*definition) : syntax::outlineOf(target.module->tree());
+  return target.module->outline(target.kernel);
 }
 
 Stage stageNamed(llvm::StringRef name) {

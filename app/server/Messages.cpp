@@ -138,15 +138,16 @@ json::Object nodeToJson(const syntax::OutlineNode &node, const TypesBySpan &type
 }
 
 void setAst(json::Object &analysis, const Compilation &compilation) {
-  const syntax::Node *definition = compilation.target().definition();
-  if (!definition || definition->as<syntax::FunctionDef>().error)
+  const Target &target = compilation.target();
+  analysis["language"] = nameOf(target.kernel->language);
+  if (target.kernel->hasSyntaxError)
     return;
   const frontend::TypedKernel &typed = compilation.typed();
   TypesBySpan types;
   for (const auto *list : {&typed.parameters, &typed.variables, &typed.expressions})
     for (const TypedSpan &type : *list)
       types.emplace(type.span, &type);
-  analysis["ast"] = nodeToJson(syntax::outlineOf(*definition), types, 0);
+  analysis["ast"] = nodeToJson(target.module->outline(target.kernel), types, 0);
 }
 
 void setChoices(json::Object &analysis, const Choice &choice, const Document &document) {

@@ -5,6 +5,7 @@
 #include "compiler/launch/Launch.h"
 #include "compiler/support/Diagnostic.h"
 #include "compiler/support/SourceFile.h"
+#include "compiler/support/StageText.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
@@ -12,12 +13,21 @@
 #include <memory>
 
 namespace tilescope::syntax {
+struct FunctionDef;
+struct OutlineNode;
 struct Tree;
 } // namespace tilescope::syntax
 
 namespace tilescope::frontend {
 
 struct ModuleState;
+namespace java {
+class JavaModule;
+} // namespace java
+
+enum class Language { Triton, CuTile, Java };
+/// `triton`, `cutile` or `java`.
+const char *nameOf(Language language);
 
 struct ParameterInfo {
   std::string name;
@@ -37,6 +47,8 @@ struct KernelInfo {
   bool isHelper = false;
   /// Each different launch that the host code makes, in order, under names that differ.
   std::vector<Launch> launchSites;
+  Language language = Language::Triton;
+  bool hasSyntaxError = false;
 };
 
 /// What a kernel's decorators say about one launch.
@@ -72,6 +84,8 @@ struct TypedKernel {
   std::vector<TypedSpan> variables;
   std::vector<TypedSpan> expressions;
   std::vector<Diagnostic> diagnostics;
+  /// What the language says of each value in its own terms. It is shown after the typed IR.
+  StageText typeMap;
 };
 
 /// The releases of Triton whose rules a kernel can be typed by, oldest first.
@@ -89,18 +103,20 @@ struct TypingOptions {
 struct ModuleOptions {
   /// What `triton.__version__` and probes such as `hasattr(tl, ...)` answer to.
   std::string rules = TypingOptions().rules;
-  /// Searched for imports before all other folders.
-  std::vector<std::string> importFolders;
 };
 
-/// A parsed file whose module-level code has been followed.
+/// A parsed file: Python whose module-level code has been followed, or Java.
 class SourceModule {
 public:
   explicit SourceModule(SourceFile file, const ModuleOptions &options = {});
   ~SourceModule();
 
   const SourceFile &file() const;
+  /// Python's syntax. A Java file has an empty tree, and no definitions.
   const syntax::Tree &tree() const;
+  const syntax::FunctionDef *definitionOf(const KernelInfo &kernel) const;
+  /// The tree of one kernel or of the whole file, in any language.
+  syntax::OutlineNode outline(const KernelInfo *kernel = nullptr) const;
   const std::vector<Diagnostic> &syntaxErrors() const;
   /// Every jit function, helpers and broken ones too.
   const std::vector<KernelInfo> &kernels() const;
@@ -126,7 +142,9 @@ public:
                    const TypingOptions &options = {});
 
 private:
+  /// One of these two is set.
   std::unique_ptr<ModuleState> state;
+  std::unique_ptr<java::JavaModule> java;
 };
 
 } // namespace tilescope::frontend

@@ -63,7 +63,7 @@ std::optional<std::string> textOf(const Value &value, const Scope &globals, int 
 ModuleState::ModuleState(SourceFile source, const ModuleOptions &options)
     : file(std::move(source)), tree(syntax::parseModule(file)),
       triton(world, triton::releaseNamed(options.rules).value_or(triton::defaultRelease)),
-      importer(world, file.path(), globals, options.importFolders) {
+      importer(world, file.path(), globals) {
   world.trees[file.path()] = &tree;
   globals.variables["__name__"] = "__main__";
   // A kernel that is pasted without its imports works too.

@@ -1,5 +1,6 @@
 #include "compiler/frontend/ImportNotes.h"
 #include "compiler/frontend/ModuleState.h"
+#include "compiler/frontend/java/JavaModule.h"
 #include "compiler/frontend/triton/Specialization.h"
 #include "compiler/support/Format.h"
 #include "compiler/syntax/Outline.h"
@@ -89,9 +90,22 @@ void listKernels(ModuleState &state) {
         KernelInfo{std::string(definition.name), definition.span, definition.nameSpan});
     for (const triton::JitParameter &parameter : function->parameters)
       kernel.parameters.push_back(describeParameter(state, parameter));
+    kernel.hasSyntaxError = definition.error.has_value();
     kernel.isHelper = callees.contains(&definition);
     state.host.describe(*function, kernel);
   }
+}
+
+const syntax::FunctionDef *findDefinition(const syntax::Node &node, const Span &name) {
+  const auto *function = node.getIf<syntax::FunctionDef>();
+  if (function && function->nameSpan == name)
+    return function;
+  const syntax::FunctionDef *found = nullptr;
+  if (node.span.contains(name))
+    syntax::forEachChild(node, [&](std::string_view, const syntax::Node &child) {
+      found = found ? found : findDefinition(child, name);
+    });
+  return found;
 }
 
 void verify(mlir::ModuleOp module, const Span &kernel) {
@@ -104,8 +118,16 @@ void verify(mlir::ModuleOp module, const Span &kernel) {
 
 } // namespace
 
-SourceModule::SourceModule(SourceFile file, const ModuleOptions &options)
-    : state(std::make_unique<ModuleState>(std::move(file), options)) {
+const char *nameOf(Language language) {
+  return language == Language::Triton ? "triton" : language == Language::CuTile ? "cutile" : "java";
+}
+
+SourceModule::SourceModule(SourceFile file, const ModuleOptions &options) {
+  if (java::isJava(file)) {
+    java = std::make_unique<java::JavaModule>(std::move(file));
+    return;
+  }
+  state = std::make_unique<ModuleState>(std::move(file), options);
   state->evaluator.runModule(state->tree.body, state->globals);
   state->host.followUncalledCode();
   listKernels(*state);
@@ -113,17 +135,43 @@ SourceModule::SourceModule(SourceFile file, const ModuleOptions &options)
 
 SourceModule::~SourceModule() = default;
 
-const SourceFile &SourceModule::file() const { return state->file; }
-const syntax::Tree &SourceModule::tree() const { return state->tree; }
-const std::vector<Diagnostic> &SourceModule::syntaxErrors() const { return state->tree.errors; }
-const std::vector<KernelInfo> &SourceModule::kernels() const { return state->kernels; }
+const SourceFile &SourceModule::file() const { return java ? java->file : state->file; }
 
-bool SourceModule::isStale() const { return state->importer.isStale(); }
+const syntax::Tree &SourceModule::tree() const {
+  static const syntax::Tree empty;
+  return java ? empty : state->tree;
+}
+
+const syntax::FunctionDef *SourceModule::definitionOf(const KernelInfo &kernel) const {
+  syntax::Block body = tree().body;
+  auto holder =
+      std::ranges::lower_bound(body, kernel.nameSpan.end, {},
+                               [](const syntax::Stmt *statement) { return statement->span.end; });
+  return holder == body.end() ? nullptr : findDefinition(**holder, kernel.nameSpan);
+}
+
+syntax::OutlineNode SourceModule::outline(const KernelInfo *kernel) const {
+  if (java)
+    return outlineOf(kernel ? java->methodOf(*kernel) : java->tree.root);
+  const syntax::FunctionDef *definition = kernel ? definitionOf(*kernel) : nullptr;
+  return definition ? outlineOf(*definition) : outlineOf(tree());
+}
+
+const std::vector<Diagnostic> &SourceModule::syntaxErrors() const {
+  return java ? java->tree.errors : state->tree.errors;
+}
+
+const std::vector<KernelInfo> &SourceModule::kernels() const {
+  return java ? java->kernels : state->kernels;
+}
+
+bool SourceModule::isStale() const { return state && state->importer.isStale(); }
 
 std::vector<const SourceFile *> SourceModule::importedFiles() const {
   std::vector<const SourceFile *> files;
-  for (const auto &imported : state->importer.files())
-    files.push_back(&imported->source);
+  if (state)
+    for (const auto &imported : state->importer.files())
+      files.push_back(&imported->source);
   return files;
 }
 
@@ -138,8 +186,12 @@ TypedKernel SourceModule::type(mlir::MLIRContext &context, const KernelInfo &ker
   TypedKernel result;
   triton::JitFunction *function = nullptr;
   try {
-    function = &state->functionOf(kernel);
-    triton::specialize(*state, *function, launch, options, context, result);
+    if (java) {
+      java->type(context, kernel, launch, result);
+    } else {
+      function = &state->functionOf(kernel);
+      triton::specialize(*state, *function, launch, options, context, result);
+    }
     verify(*result.module, kernel.nameSpan);
   } catch (const Error &error) {
     result.diagnostics.push_back(error.diagnostic);

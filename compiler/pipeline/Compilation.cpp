@@ -11,6 +11,17 @@
 #include "compiler/support/Format.h"
 
 namespace tilescope::pipeline {
+namespace {
+
+StageText joined(StageText first, const StageText &second) {
+  auto lines = static_cast<int>(llvm::count(first.text, '\n'));
+  first.text += second.text;
+  for (const StageLink &link : second.links)
+    first.links.emplace_back(link).line += lines;
+  return first;
+}
+
+} // namespace
 
 Compilation::Compilation(Target target, launch::LaunchSettings user, CompileOptions options)
     : subject(std::move(target)), userSettings(std::move(user)), choices(std::move(options)),
@@ -108,7 +119,7 @@ Backend &Compilation::backend(bool boundsChecked) {
 
 StageText Compilation::stage(Stage stage) {
   switch (stage) {
-  case Stage::Typed: return typed::printTyped(kernelOp());
+  case Stage::Typed: return joined(typed::printTyped(kernelOp()), typedKernel.typeMap);
   case Stage::Ttir: return backend().ttir();
   case Stage::Ttgir: return backend().ttgir();
   case Stage::Llvm: return backend().llvmIr();

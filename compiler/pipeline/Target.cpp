@@ -12,18 +12,6 @@ namespace {
 using frontend::KernelInfo;
 using launch::SavedLaunch;
 
-const syntax::Node *findDefinition(const syntax::Node &node, const Span &name) {
-  const auto *function = node.getIf<syntax::FunctionDef>();
-  if (function && function->nameSpan == name)
-    return function;
-  const syntax::Node *found = nullptr;
-  if (node.span.contains(name))
-    syntax::forEachChild(node, [&](std::string_view, const syntax::Node &child) {
-      found = found ? found : findDefinition(child, name);
-    });
-  return found;
-}
-
 Module openSource(const std::string &path, const std::string &rules) {
   std::string text = readFile(path);
   if (text.find('\0') != std::string::npos)
@@ -101,13 +89,7 @@ void keepVariants(std::vector<Target> &targets, const std::vector<std::string> &
 
 } // namespace
 
-const syntax::Node *Target::definition() const {
-  syntax::Block body = module->tree().body;
-  auto holder =
-      std::ranges::lower_bound(body, kernel->nameSpan.end, {},
-                               [](const syntax::Stmt *statement) { return statement->span.end; });
-  return holder == body.end() ? nullptr : findDefinition(**holder, kernel->nameSpan);
-}
+const syntax::Node *Target::definition() const { return module->definitionOf(*kernel); }
 
 Module parseModule(SourceFile file, const std::string &rules) {
   return std::make_shared<frontend::SourceModule>(std::move(file), frontend::ModuleOptions{rules});

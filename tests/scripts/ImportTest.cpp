@@ -37,7 +37,7 @@ protected:
     std::string text = preamble + imports +
                        "\n@triton.jit\ndef kernel(p):\n    x = tl.load(p)\n    y = " + expression +
                        "\n    tl.store(p, y)\n";
-    module = std::make_shared<frontend::SourceModule>(SourceFile(folder.path(path), text), options);
+    module = std::make_shared<frontend::SourceModule>(SourceFile(folder.path(path), text));
     pipeline::Compilation compilation(pipeline::inputOf(module, {}).targets.back(),
                                       {.arguments = {{"p", "*fp32"}}}, "sm_90");
     findings = compilation.findings();
@@ -55,7 +55,6 @@ protected:
   }
 
   ScratchFolder folder;
-  frontend::ModuleOptions options;
   pipeline::Module module;
   std::vector<Diagnostic> findings;
   std::map<std::string, std::string> saved;
@@ -137,9 +136,6 @@ TEST_F(Imports, FindEachKindOfEnvironment) {
   folder.write("configured/lib.py", helper("uint16"));
   folder.write("work/tilescope.json", R"({"import_paths": ["../configured"]})");
   EXPECT_EQ(found(), "u16");
-  folder.write("added/lib.py", helper("uint32"));
-  options.importFolders = {folder.path("added")};
-  EXPECT_EQ(found(), "u32");
 }
 
 TEST_F(Imports, FindEditableInstallsAndFoldersAddedToSysPath) {

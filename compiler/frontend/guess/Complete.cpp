@@ -3,6 +3,7 @@
 #include "compiler/dialects/Context.h"
 #include "compiler/frontend/ModuleState.h"
 #include "compiler/frontend/guess/Search.h"
+#include "compiler/frontend/java/JavaModule.h"
 
 namespace tilescope::frontend {
 namespace {
@@ -32,6 +33,8 @@ bool isOnlyAType(const ArgumentValue &value) {
 void SourceModule::complete(const KernelInfo &kernel, Launch &launch) {
   if (launch.kernel.empty())
     launch.kernel = kernel.name;
+  if (java)
+    return java->complete(kernel, launch);
   for (const ParameterInfo &parameter : kernel.parameters)
     if (parameter.declared && !isOnlyAType(*parameter.declared) &&
         !findArgument(launch, parameter.name))

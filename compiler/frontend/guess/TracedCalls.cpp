@@ -244,6 +244,7 @@ std::optional<Trace> Tracer::callIndexing(llvm::StringRef name, const CallTraces
     return loopCounter(name, args);
   if (isAmong(name, "zeros full")) {
     mark(args.get(0, "shape").values, &ParameterUsage::isTile);
+    usage.tileRank = std::max(usage.tileRank, args.get(0, "shape").items.size());
     const Trace &type = args.get(name == "full" ? 2 : 1, "dtype");
     return cast(name == "full" ? args.get(1, "value") : Trace(), type);
   }

@@ -94,10 +94,8 @@ private:
   Importer &importer;
 };
 
-Importer::Importer(World &world, std::string_view script, Scope &globals,
-                   std::vector<std::string> folders)
-    : world(world), script(normalized(script)), globals(globals),
-      searchPath(disk, this->script, std::move(folders)) {
+Importer::Importer(World &world, std::string_view script, Scope &globals)
+    : world(world), script(normalized(script)), globals(globals), searchPath(disk, this->script) {
   globals.variables["__file__"] = this->script.native();
   world.findOnDisk = [this](std::string_view name, int level, std::string_view from) {
     return level > 0 ? findPackage(from, level) : findTopLevel(std::string(name));

@@ -12,7 +12,7 @@ namespace tilescope::frontend::imports {
 class Importer {
 public:
   /// `globals` belongs to `script`, which an import of that file gets in place of the saved text.
-  Importer(World &world, std::string_view script, Scope &globals, std::vector<std::string> folders);
+  Importer(World &world, std::string_view script, Scope &globals);
   Importer(const Importer &) = delete;
   Importer &operator=(const Importer &) = delete;
 

@@ -29,8 +29,7 @@ Path normalized(const Path &path) {
   return plain.has_filename() ? plain : plain.parent_path();
 }
 
-SearchPath::SearchPath(Disk &disk, Path script, std::vector<std::string> added)
-    : disk(disk), script(std::move(script)), added(std::move(added)) {}
+SearchPath::SearchPath(Disk &disk, Path script) : disk(disk), script(std::move(script)) {}
 
 std::vector<Path> SearchPath::ancestors() const {
   std::vector<Path> folders;
@@ -60,8 +59,6 @@ const std::vector<Path> &SearchPath::projectFolders() {
   if (project)
     return *project;
   std::vector<Path> &folders = project.emplace();
-  for (const std::string &folder : added)
-    addOnce(folders, folder);
   addConfigured(folders);
   Path root = script.parent_path();
   while (root.has_relative_path() && disk.isFile(root / "__init__.py"))

@@ -10,7 +10,7 @@ namespace tilescope::frontend::imports {
 class SearchPath {
 public:
   /// `script` is absolute, and need not exist.
-  SearchPath(Disk &disk, Path script, std::vector<std::string> added);
+  SearchPath(Disk &disk, Path script);
 
   /// The folders near the script, and those that the user has named.
   const std::vector<Path> &projectFolders();
@@ -28,7 +28,6 @@ private:
 
   Disk &disk;
   Path script;
-  std::vector<std::string> added;
   std::optional<std::vector<Path>> project;
   std::optional<std::vector<Path>> installed;
   std::map<std::string, Path> editables;

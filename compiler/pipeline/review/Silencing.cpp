@@ -1,6 +1,7 @@
 #include "compiler/pipeline/review/Silencing.h"
 
 #include "compiler/diagnosis/Catalogue.h"
+#include "compiler/frontend/java/JavaModule.h"
 #include "compiler/support/Format.h"
 
 #include "llvm/Support/Regex.h"
@@ -17,7 +18,7 @@ struct Comment {
 };
 
 std::optional<Comment> commentOn(const SourceFile &source, int number) {
-  static const llvm::Regex pattern(R"(# *tilescope: *ignore( *\[([^]]*)\]|$| ))");
+  static const llvm::Regex pattern(R"((#|//) *tilescope: *ignore( *\[([^]]*)\]|$| ))");
   StringRef line = source.line(number);
   llvm::SmallVector<StringRef> match;
   if (!line.contains("tilescope:") || !pattern.match(line, &match))
@@ -25,13 +26,15 @@ std::optional<Comment> commentOn(const SourceFile &source, int number) {
   int begin = static_cast<int>(match[0].data() - line.data()) + 1;
   Comment comment{
       {source.path(), {number, begin}, {number, begin + static_cast<int>(match[0].size())}}};
-  for (StringRef rule : llvm::split(match[2], ','))
+  for (StringRef rule : llvm::split(match[3], ','))
     if (!rule.trim().empty())
       comment.rules.push_back(rule.trim().str());
   return comment;
 }
 
-bool isOnlyAComment(StringRef line) { return line.ltrim().starts_with("#"); }
+bool isOnlyAComment(StringRef line) {
+  return line.ltrim().starts_with("#") || line.ltrim().starts_with("// ");
+}
 
 std::vector<Comment> commentsAbout(const Span &span, const SourceFile &source) {
   int first = span.begin.line;
@@ -95,7 +98,8 @@ std::optional<TextEdit> silencingEdit(const Diagnostic &finding, const Span &pla
       return insertion({comment.span.end.line, comment.span.end.column - 1}, ", " + finding.rule);
 
   // No comment may follow a backslash, or stand between the lines that it joins.
-  std::string comment = format("# tilescope: ignore[{0}]", finding.rule);
+  std::string comment = format("{0} tilescope: ignore[{1}]",
+                               frontend::java::isJava(source) ? "//" : "#", finding.rule);
   for (int number = place.begin.line; number <= place.end.line; ++number)
     if (StringRef line = source.line(number); !line.ends_with("\\"))
       return insertion({number, static_cast<int>(line.rtrim().size()) + 1}, "  " + comment);

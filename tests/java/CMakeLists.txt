@@ -1,0 +1,1 @@
+tilescope_test(java ts_pipeline)
