@@ -4,6 +4,7 @@
 #include "views/reports/CompareDialog.h"
 
 #include <QFileDialog>
+#include <QMenu>
 
 namespace tilescope::desktop {
 namespace {
@@ -24,6 +25,11 @@ RunPresenter::RunPresenter(RunSession &session, const CompileSession &compiler,
   connect(bar.run, &QAction::triggered, this, &RunPresenter::run);
   connect(bar.exportCubin, &QAction::triggered, this, [this] { exportKernel("cubin"); });
   connect(bar.exportPtx, &QAction::triggered, this, [this] { exportKernel("ptx"); });
+  for (auto [title, format] : {std::pair("&Fatbin…", "fatbin"),
+                               {"C &Wrapper…", "c"},
+                               {"P&ython Wrapper…", "python"},
+                               {"&Report as HTML…", "html"}})
+    bar.exportMenu->menu()->addAction(title, this, [this, format] { exportKernel(format); });
   connect(status.cancel, &QAction::triggered, &session, &RunSession::cancel);
   ResultsView *results = panes.results;
   connect(results->values(), &ValuesModel::pageWanted, this,

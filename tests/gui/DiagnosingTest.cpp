@@ -5,6 +5,8 @@
 namespace tilescope::desktop {
 namespace {
 
+using testing::IsEmpty;
+using testing::Not;
 using views::FindingsModel;
 
 class Diagnosing : public WindowTest {
@@ -43,6 +45,77 @@ TEST_F(Diagnosing, AFindingInAnImportedHelperOpensThereWithTheCallsThatLedToIt) 
   press(Qt::CTRL | Qt::Key_W);
   settle();
   EXPECT_EQ(notesAfter("outer(x)"), "fp32[256]");
+}
+
+TEST_F(Diagnosing, AFindingSaysWhyAndWhatItCosts) {
+  start();
+  EXPECT_THAT(findings(), says("| cost |"));
+  EXPECT_THAT(findings(), says("Results stay bit-identical"));
+  clickFinding("| why |");
+  EXPECT_THAT(editor().linesMarked(LineMark::LinkedEdge), Not(IsEmpty()));
+  screenshot("why");
+  clickFinding("avoidable-upcast", FindingsModel::FoldColumn);
+  EXPECT_THAT(findings(), Not(says("| why |")));
+  press(Qt::Key_Right);
+  EXPECT_THAT(findings(), says("| why |"));
+}
+
+TEST_F(Diagnosing, AFixIsOneKeyAndOneUndoStep) {
+  start();
+  QString before = editor().text();
+  press(Qt::Key_F8);
+  press(Qt::CTRL | Qt::Key_Period);
+  settle();
+  EXPECT_EQ(notesAfter("tl.maximum"), "u16[2048]");
+  EXPECT_EQ(findings(), "");
+  EXPECT_THAT(window->status->taskStatus->text(), says("bit-identical"));
+  press(Qt::CTRL | Qt::Key_Z);
+  EXPECT_EQ(editor().text(), before);
+
+  // The key comes before the compiler has seen the text that it is to change.
+  editor().insertAt("# größe\n", 0, 0);
+  press(Qt::CTRL | Qt::Key_Period);
+  settle();
+  EXPECT_EQ(notesAfter("tl.maximum"), "u16[2048]");
+  press(Qt::CTRL | Qt::Key_Z);
+  settle();
+  clickFinding("avoidable-upcast", FindingsModel::FixColumn);
+  EXPECT_EQ(notesAfter("tl.maximum"), "u16[2048]");
+}
+
+TEST_F(Diagnosing, RulesAreChosenAndTheLinesThatDifferFollowTheText) {
+  start();
+  ASSERT_EQ(choices("rules").size(), 3);
+  choose("launch", "literal");
+  EXPECT_EQ(notesAfter("pixels + 156"), "u16[2048]");
+  command("compare rules 3.1");
+  EXPECT_THAT(textOf(*panes().rules->table()),
+              says("res = pixels + 156 | type of res | u16[2048] | i32[2048]"));
+  click(*panes().rules->table(), panes().rules->table()->model()->index(0, 1));
+  EXPECT_THAT(linesMarked(editor(), LineMark::LinkedEdge), says("pixels + 156"));
+  screenshot("rules");
+
+  choose("rules", "Triton 3.1");
+  EXPECT_THAT(notesAfter("pixels + 156"), says("i32[2048]"));
+  EXPECT_THAT(textOf(*panes().rules->table()), says("i32[2048] | u16[2048]"));
+  editor().replaceAll({"pixels + 156"}, "pixels + pixels");
+  settle();
+  EXPECT_THAT(panes().rules->summary(), says("the same types and values"));
+}
+
+TEST_F(Diagnosing, TheNarrowSwitchRemovesTheUpcastAndKeepsTheResult) {
+  start();
+  choose("device", "CPU");
+  clickButton(window->bar->run);
+  QString before = arrays();
+  command("remove needless upcasts");
+  EXPECT_THAT(stage("ttgir").text(), Not(says("arith.extui")));
+  EXPECT_THAT(panes().results->summary(), says("before the last change"));
+  screenshot("narrowed");
+  clickButton(window->bar->run);
+  EXPECT_EQ(arrays(), before);
+  command("remove needless upcasts");
+  EXPECT_THAT(stage("ttgir").text(), says("arith.extui"));
 }
 
 TEST_F(Diagnosing, ASilencedFindingGoesAndItsConversionStaysMarked) {

@@ -83,6 +83,22 @@ TEST_F(Running, RunTakesAValueThatIsStillBeingTyped) {
   EXPECT_THAT(panes().results->summary(), says("Ran on"));
 }
 
+TEST_F(Running, WhatAKernelPrintsIsShownAndAFailedAssertionIsMarked) {
+  startWith(QByteArray(scaleScript).replace("@triton.jit", "@triton.jit(debug=True)"));
+  typeAfter("* 2", "\ntl.device_print('largest', tl.max(tl.where(offsets < n, y, 0)))");
+  clickButton(window->bar->run);
+  auto *printed = panes().results->findChild<QPlainTextEdit *>();
+  EXPECT_TRUE(printed->isVisible());
+  EXPECT_THAT(printed->toPlainText(), says("pid (3, 0, 0) idx () largest: 1998.0"));
+
+  typeAfter("y, 0)))", "\ntl.device_assert(offsets < 700, 'too far')");
+  clickButton(window->bar->run);
+  EXPECT_THAT(panes().results->summary(), says("Line 12"));
+  EXPECT_THAT(notesAfter("device_assert"), says("too far"));
+  EXPECT_THAT(printed->toPlainText(), says("largest: 510.0"));
+  screenshot("printed");
+}
+
 TEST_F(Running, ExportWritesTheKernelAndItsDescription) {
   startWith(scaleScript);
   QDir(folder.path()).mkdir("out");
@@ -95,6 +111,10 @@ TEST_F(Running, ExportWritesTheKernelAndItsDescription) {
   EXPECT_TRUE(read("out/scale.cubin").startsWith("\177ELF"));
   EXPECT_THAT(read("out/scale.ptx"), says(".entry scale"));
   EXPECT_THAT(read("out/scale.json"), says("out_ptr"));
+
+  answerWith(path("out"));
+  command("export report html");
+  EXPECT_THAT(window->status->taskStatus->text(), says(".html"));
 }
 
 TEST_F(Running, AnEndlessKernelCanBeCancelledAndTheEditorStaysLive) {
