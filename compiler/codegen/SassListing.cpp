@@ -15,7 +15,8 @@ std::string numberedByLink(const StageText &ptx) {
   size_t link = 0;
   int lineNumber = 0;
   for (llvm::StringRef line : llvm::split(ptx.text, '\n')) {
-    bool startsStatement = !text.empty() && llvm::StringRef(";{}:").contains(llvm::StringRef(text).rtrim().back());
+    bool startsStatement =
+        !text.empty() && llvm::StringRef(";{}:").contains(llvm::StringRef(text).rtrim().back());
     bool isLinked = link < ptx.links.size() && ptx.links[link].line == ++lineNumber;
     link += isLinked;
     if (isLinked && startsStatement)
@@ -41,7 +42,8 @@ StageText listSass(const StageText &ptx, const std::string &arch) {
     if (!isInstruction && (!line.ends_with(":") || line.starts_with(".text")))
       continue;
     auto [address, instruction] = line.split(' ');
-    stage.text += isInstruction ? format("{0} {1}\n", address, instruction.ltrim()) : line.str() + '\n';
+    stage.text +=
+        isInstruction ? format("{0} {1}\n", address, instruction.ltrim()) : line.str() + '\n';
     ++lineCount;
     bool isPadding = instruction.ltrim().starts_with("NOP");
     if (isInstruction && !isPadding && link > 0 && link <= ptx.links.size())

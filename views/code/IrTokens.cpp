@@ -13,8 +13,8 @@ bool isWordPart(char c) {
 
 /// `i32`, `bf16`, `fp8e4nv`, `f16x2`, `tensor`
 bool isTypeName(QByteArrayView word) {
-  if (word == "tensor" || word == "pred" || word == "index" || word == "ptr" ||
-      word == "float" || word == "half" || word == "bfloat" || word == "double")
+  if (word == "tensor" || word == "pred" || word == "index" || word == "ptr" || word == "float" ||
+      word == "half" || word == "bfloat" || word == "double")
     return true;
   for (QByteArrayView prefix : {"fp", "bf", "tf", "si", "ui", "i", "u", "s", "f", "b"})
     if (word.startsWith(prefix) && word.size() > prefix.size() && isDigit(word[prefix.size()]))

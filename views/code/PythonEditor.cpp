@@ -23,8 +23,10 @@ constexpr const char *typeNames =
     "constexpr int1 int8 int16 int32 int64 uint8 uint16 uint32 uint64 float8e4nv float8e5 float16 "
     "bfloat16 float32 float64";
 constexpr const char *javaKeywords =
-    "assert break case catch class continue default do else enum extends false final finally for if "
-    "implements import instanceof interface new null package private protected public record return "
+    "assert break case catch class continue default do else enum extends false final finally for "
+    "if "
+    "implements import instanceof interface new null package private protected public record "
+    "return "
     "static super switch this throw throws true try var void while";
 constexpr const char *javaTypeNames = "boolean byte char double float int long short";
 
@@ -88,10 +90,15 @@ void PythonEditor::restyle() {
     sendColor(SCI_STYLESETFORE, style, theme.color("string"));
   // The two lexers number their styles differently.
   if (isJava())
-    for (const TextStyle &style : std::initializer_list<TextStyle>{
-             {Java::Comment, "comment"}, {Java::CommentLine, "comment"}, {Java::CommentDoc, "comment"},
-             {Java::CommentLineDoc, "comment"}, {Java::CommentDocKeyword, "comment"},
-             {Java::CommentDocKeywordError, "comment"}, {Java::Number, "number"}, {Java::KeywordSet2, "type"}})
+    for (const TextStyle &style :
+         std::initializer_list<TextStyle>{{Java::Comment, "comment"},
+                                          {Java::CommentLine, "comment"},
+                                          {Java::CommentDoc, "comment"},
+                                          {Java::CommentLineDoc, "comment"},
+                                          {Java::CommentDocKeyword, "comment"},
+                                          {Java::CommentDocKeywordError, "comment"},
+                                          {Java::Number, "number"},
+                                          {Java::KeywordSet2, "type"}})
       sendColor(SCI_STYLESETFORE, style.number, theme.color(style.color));
   setMatchedBraceBackgroundColor(theme.color("hover"));
   setCaretLineBackgroundColor(theme.color("caretLine"));

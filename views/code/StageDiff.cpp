@@ -1,6 +1,6 @@
-// Lines are aligned by their shape, which is their text with every value's name taken out. Two lines
-// of one shape are then the same if their operands are: `add %3, %4` matches `add %7, %9` only if
-// the lines that define %3 and %7 were matched, and those of %4 and %9.
+// Lines are aligned by their shape, which is their text with every value's name taken out. Two
+// lines of one shape are then the same if their operands are: `add %3, %4` matches `add %7, %9`
+// only if the lines that define %3 and %7 were matched, and those of %4 and %9.
 
 #include "views/code/StageDiff.h"
 
@@ -52,8 +52,8 @@ QList<Line> readLines(const QString &text, IrSyntax syntax, QHash<QString, int> 
     Line line{whole};
     line.isRemark = code.isEmpty() || code.startsWith(u".loc\t") || code.startsWith(u".loc ") ||
                     code.startsWith(u"//") || code.startsWith(u".reg");
-    qsizetype definitionsEnd = syntax != IrSyntax::Ptx        ? code.indexOf(u" = ")
-                               : code.contains(u"st.")        ? -1
+    qsizetype definitionsEnd = syntax != IrSyntax::Ptx ? code.indexOf(u" = ")
+                               : code.contains(u"st.") ? -1
                                : code.contains(u'{') && code.indexOf(u'{') < code.indexOf(u',')
                                    ? code.indexOf(u'}')
                                    : code.indexOf(u',');
@@ -185,8 +185,8 @@ Stage diffStages(const Stage &before, const Stage &now, IrSyntax syntax) {
       continue;
     }
     // What was removed comes before what took its place.
-    nextKept = std::find_if(std::max(nextKept, partner), partners.end(),
-                            [](int old) { return old >= 0; });
+    nextKept =
+        std::find_if(std::max(nextKept, partner), partners.end(), [](int old) { return old >= 0; });
     removeUpTo(nextKept == partners.end() ? int(oldCode.size()) : *nextKept);
     placeOf.push_back(write(line));
     if (*partner++ < 0)

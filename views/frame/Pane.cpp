@@ -75,7 +75,9 @@ Banner::Banner(const Theme &theme) : label(plainLabel()), button(new QPushButton
   hide();
 }
 
-void Banner::tell(const QString &message) { offer(message, {}, [] {}); }
+void Banner::tell(const QString &message) {
+  offer(message, {}, [] {});
+}
 
 void Banner::offer(const QString &message, const QString &action, std::function<void()> act) {
   label->setText(message);

@@ -62,7 +62,8 @@ QuickPick::QuickPick(const Theme &theme, QWidget *window, const QString &prompt,
 
   int rows = std::clamp(int(items.size()), 3, 16);
   int width = std::min(620, window->width() - 20);
-  int height = field->sizeHint().height() + rows * list->verticalHeader()->defaultSectionSize() + 26;
+  int height =
+      field->sizeHint().height() + rows * list->verticalHeader()->defaultSectionSize() + 26;
   setGeometry((window->width() - width) / 2, 30, width, std::min(height, window->height() - 40));
   narrow();
   show();

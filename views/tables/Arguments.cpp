@@ -79,7 +79,8 @@ Cell ArgumentsModel::cell(int row, int column) const {
   const Argument &argument = shown[row];
   bool isGuess = argument.origin == Origin::Guess;
   switch (column) {
-  case NameColumn: return {argument.name, argument.isOption || argument.isSize ? "muted" : "text", true};
+  case NameColumn:
+    return {argument.name, argument.isOption || argument.isSize ? "muted" : "text", true};
   case ValueColumn:
     if (!argument.error.isEmpty())
       return {argument.text, "error", true, "error", argument.error, true};

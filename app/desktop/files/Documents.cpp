@@ -124,7 +124,8 @@ void Documents::openUntitled(const QString &name, const QString &text) {
   };
   QString unused = name;
   for (int number = 2; isTaken(unused); ++number)
-    unused = QFileInfo(name).completeBaseName() + QString("_%1.").arg(number) + QFileInfo(name).suffix();
+    unused =
+        QFileInfo(name).completeBaseName() + QString("_%1.").arg(number) + QFileInfo(name).suffix();
   add({.name = unused}, text);
 }
 

@@ -8,12 +8,14 @@
 namespace tilescope::desktop {
 
 QList<Example> examples() {
-  static const QRegularExpression firstSentence(R"re((?:"""|/\*\*)[\s*]*(.+?)(?:\.\s|\.?"""|\s*\*/|\n\n))re",
-                                                QRegularExpression::DotMatchesEverythingOption);
+  static const QRegularExpression firstSentence(
+      R"re((?:"""|/\*\*)[\s*]*(.+?)(?:\.\s|\.?"""|\s*\*/|\n\n))re",
+      QRegularExpression::DotMatchesEverythingOption);
   QList<Example> found;
   for (const QFileInfo &file : QDir(":/examples").entryInfoList()) {
     QString text = readTextFile(file.filePath()).text;
-    QString title = firstSentence.match(text).captured(1).replace("\n *", " ").simplified().remove('`');
+    QString title =
+        firstSentence.match(text).captured(1).replace("\n *", " ").simplified().remove('`');
     found.append({file.fileName(), title.isEmpty() ? file.fileName() : title, text});
   }
   std::ranges::sort(found, {}, [](const Example &example) {
