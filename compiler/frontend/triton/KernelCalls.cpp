@@ -185,6 +185,12 @@ void KernelEvaluator::runReturn(const syntax::Return &node) {
   }
   Value given = node.value ? evaluate(*node.value) : Value::none();
   Value value = given;
+  const auto *tuple = node.value ? node.value->getIf<syntax::Tuple>() : nullptr;
+  for (auto [item, expr] :
+       llvm::zip(tuple ? given.items() : llvm::ArrayRef(given),
+                 tuple ? tuple->elements : syntax::Nodes<syntax::Expr>(&node.value, 1)))
+    if (item.getIf<TypeObject>() && semantics.follows(Rule::ReturnedConstant) && isPlain(*expr))
+      semantics.refuse("a dtype can be returned only as a constexpr; wrap it in tl.constexpr(...)");
   if (semantics.follows(Rule::ReturnedConstant))
     value = zipItems(given, given, [&](const Value &item, const Value &) -> Value {
       return item.isNumber() && ownTypeOf(item) ? materialize({item, node.value->span}, false)

@@ -177,11 +177,12 @@ bool KernelEvaluator::isPlain(const syntax::Expr &expr) {
                               : active->function.function.closure->find(name->id);
     return global ? !global->getIf<Constexpr>() : active->variables.lookup(name->id).isUntracked;
   }
-  if (const auto *member = expr.getIf<syntax::Attribute>())
+  if (const auto *member = expr.getIf<syntax::Attribute>()) {
+    Value owner = member->value->is<syntax::Name>() ? readName(member->value->as<syntax::Name>().id)
+                                                    : Value();
     return member->attr != "numel" &&
-           !(member->value->is<syntax::Name>() &&
-             attribute(readName(member->value->as<syntax::Name>().id), member->attr)
-                 .getIf<Constexpr>());
+           !(owner.getIf<Module>() && attribute(owner, member->attr).getIf<Constexpr>());
+  }
   if (const auto *invocation = expr.getIf<syntax::Call>()) {
     if (const auto *name = invocation->func->getIf<syntax::Name>())
       return name->id == "float" || name->id == "isinstance";

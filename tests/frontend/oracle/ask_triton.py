@@ -6,6 +6,7 @@ ask_triton.py show SEED          prints one of those kernels, and what Triton pr
 ask_triton.py inputs             checks the refusals in inputs/kernels, and inputs/python/known.py
 """
 
+import ast
 import functools
 import json
 import runpy
@@ -103,8 +104,13 @@ def refused_lines(kernel):
         return []
     except CompilationError as error:
         lines = []
+        # A wrong call of a `noinline` function is reported in the text of the callee.
+        if error.src != kernel.src:
+            return kernel.src.splitlines()
         while isinstance(error, CompilationError):
-            lines.append(error.src.splitlines()[error.node.lineno - 1])
+            # What is wrong with a function's returns is reported at its `def`.
+            is_whole = isinstance(error.node, ast.FunctionDef)
+            lines += error.src.splitlines()[error.node.lineno - 1 :][: None if is_whole else 1]
             error = error.__cause__
         return lines
     except RuntimeError:

@@ -20,7 +20,7 @@ DTYPES |= {"i8": torch.int8, "i32": torch.int32, "i64": torch.int64}
 
 
 def launches(text):
-    for line in re.findall(r"^# run (.*)", text.replace("\n#   ", " "), re.MULTILINE):
+    for line in re.findall(r"^# (?:gpu )?run (.*)", text.replace("\n#   ", " "), re.MULTILINE):
         parts = [part.split("|") for part in re.split(r"[{}]", line)]
         yield from ("".join(choice).split(": ") for choice in itertools.product(*parts))
 

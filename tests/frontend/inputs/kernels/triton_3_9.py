@@ -10,8 +10,8 @@ def _half(n):
 @triton.jit
 def _either(n):
     if n > 0:
-        return 1, tl.float16
-    return 2, tl.float16
+        return 1, tl.constexpr(tl.float16)
+    return 2, tl.constexpr(tl.float16)
 
 
 @triton.jit
@@ -51,6 +51,16 @@ def types(p: "*u16", n: "i32"):
 @triton.jit
 def block_pointers_are_gone(p: "*fp32"):
     block = tl.make_block_ptr(p, [8], [1], [0], [8], [0])  # => refused: Triton 3.6 has it
+
+
+@triton.jit
+def _dtype_of(x):
+    return x.dtype  # => refused: wrap it in tl.constexpr
+
+
+@triton.jit
+def bare_dtype_returned(n: "i32"):
+    dtype = _dtype_of(n)
 
 
 @triton.jit
