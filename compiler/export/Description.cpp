@@ -57,7 +57,7 @@ private:
     json::Array grid;
     for (const Formula &side : kernel.grid)
       grid.push_back(side.python);
-    out.attribute("grid_formula", grid.empty() ? nullptr : json::Value(std::move(grid)));
+    out.attribute("grid_formula", grid.empty() ? nullptr : json::Value(json::Array(grid)));
     out.attributeArray("requires", [&] {
       for (const Requirement &requirement : kernel.requirements)
         out.value(json::Object{{"condition", requirement.condition.python},
@@ -83,6 +83,9 @@ private:
       out.attribute("value", toJson(*parameter.value));
     out.attribute(parameter.isPointer ? "written" : "fixed",
                   parameter.isPointer ? parameter.isWritten : parameter.isFixed);
+    if (std::optional<CallParameter::Field> field = parameter.field())
+      out.attribute("field",
+                    json::Array{field->array, field->isStride ? "strides" : "shape", field->axis});
     if (!parameter.array)
       return;
     out.attribute("shape", parameter.array->shape);

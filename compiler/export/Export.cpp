@@ -12,6 +12,14 @@ constexpr std::array formatNames{"cubin", "ptx", "fatbin", "c", "python", "html"
 
 } // namespace
 
+std::optional<CallParameter::Field> CallParameter::field() const {
+  auto [owner, part] = llvm::StringRef(name).rsplit('.');
+  Field found{owner.str(), part.consume_front("stride")};
+  if ((!found.isStride && !part.consume_front("shape")) || part.getAsInteger(10, found.axis))
+    return std::nullopt;
+  return found;
+}
+
 const KernelParameter *Variant::find(const CallParameter &parameter) const {
   const std::vector<KernelParameter> &all = images.front().parameters;
   auto found = std::ranges::find(all, parameter.name, &KernelParameter::name);

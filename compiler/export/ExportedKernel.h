@@ -16,6 +16,14 @@ struct Formula {
 };
 
 struct CallParameter {
+  /// A size or a stride that goes with an array, as those of a tensor descriptor do.
+  struct Field {
+    std::string array;
+    bool isStride = false;
+    size_t axis = 0;
+  };
+  std::optional<Field> field() const;
+
   std::string name;
   /// A name that C, C++ and Python all take.
   std::string identifier;

@@ -80,6 +80,12 @@ Formulas::Formulas(ExportedKernel &kernel, const launch::LaunchSettings &written
         }
     }
   }
+  for (const CallParameter &parameter : kernel.parameters)
+    if (std::optional<CallParameter::Field> field = parameter.field(); field && field->isStride)
+      for (CallParameter &array : kernel.parameters)
+        if (array.name == field->array && field->axis < array.strides.size())
+          array.strides[field->axis] =
+              parameter.isFixed ? of(*integerOf(parameter.value)) : variable(parameter.identifier);
   // An argument such as `x.stride(0)` ties that parameter to the array.
   for (const CallParameter &parameter : kernel.parameters)
     if (auto text = written.arguments.find(parameter.name);

@@ -22,7 +22,7 @@ constexpr llvm::StringRef projectTemplate =
 Files pythonPackage(const ExportedKernel &kernel) {
   std::string package = "tilescope_" + kernel.identifier, parameters, keywords, entries, notes;
   for (const CallParameter &parameter : kernel.parameters) {
-    if (parameter.isFixed)
+    if (parameter.isFixed || parameter.field())
       continue;
     parameters += parameter.identifier + ", ";
     entries += format("        \"{0}\": {0},\n", parameter.identifier);

@@ -52,7 +52,8 @@ public:
   void stillLooping() override { spend(cpu::Frame::patience); }
 
   void spend(int64_t steps) {
-    if ((budget -= steps) < 0)
+    budget -= steps;
+    if (budget < 0)
       throw cpu::Abandoned();
   }
 

@@ -127,6 +127,24 @@ def row(x, n, m, BLOCK: tl.constexpr, EVEN: tl.constexpr):
               ElementsAre("(m % 2) == 0"));
 }
 
+TEST_F(Export, PythonReadsADescriptorsSizesFromItsArray) {
+  ASSERT_EQ(exportTo(".", "python",
+                     {scratch.write("k.py", R"(import triton, triton.language as tl
+@triton.jit
+def clear(x, n):
+    x.store([n, 0], tl.zeros([8, 8], tl.float32))
+)"),
+                      "--arg=x=fp32[64,32]:block(8,8)", "--arg=n=8"})
+                .status,
+            0);
+  EXPECT_THAT(readFile(scratch.path("tilescope_clear/__init__.py")),
+              HasSubstr("def clear(x, n, *, grid, stream=None)"));
+  json::Value described =
+      llvm::cantFail(json::parse(readFile(scratch.path("tilescope_clear/kernel.json"))));
+  EXPECT_EQ(textAt(described, "arguments.3.field"), R"(["x","strides",0])");
+  EXPECT_EQ(textAt(described, "arguments.0.strides_formula"), R"(["x_stride0",null])");
+}
+
 TEST_F(Export, SaysWhyItCannot) {
   auto refusal = [&](const std::string &kind, const std::vector<std::string> &more) {
     Outcome outcome = exportTo("file/below", kind, softmax + more);

@@ -149,6 +149,20 @@ def k(x, HAS_BIAS: tl.constexpr):
       testing::ThrowsMessage<std::runtime_error>(testing::StartsWith("line 5")));
 }
 
+TEST(Guess, DescriptorsTakeTheStepsOfTheirOffsetsAndTuplesTheirItems) {
+  Kernel kernel = guessed(R"(
+@triton.jit
+def k(a, out, extras, n, R: tl.constexpr, C: tl.constexpr):
+    row = tl.program_id(0) * R
+    for column in range(0, n, C):
+        out.store([row, column], a.load([row, column]) + tl.load(extras[1]))
+)",
+                          {{"R", whole(8)}});
+  EXPECT_THAT(std::get<ArrayArgument>(kernel.launch.arguments[0].value).blockShape,
+              ElementsAre(8, kernel.integer("C")));
+  EXPECT_EQ(kernel.result().back(), float(kernel["a"].back() + kernel["extras.1"][0]));
+}
+
 TEST(Guess, ARunSizesArraysFromEveryProgram) {
   Kernel kernel(script(R"(
 @triton.jit

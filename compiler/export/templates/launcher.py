@@ -204,6 +204,11 @@ class Kernel:
                 arrays[name] = read_array(identifier, given[identifier], dtype[1:])
                 learn_sizes(argument, arrays[name], values)
                 numbers[name], dtype = arrays[name].address, "u64"
+            elif "field" in argument and not argument["fixed"]:
+                owner, kind, axis = argument["field"]
+                if axis >= len(arrays[owner].shape):
+                    raise ValueError(f"{owner} has too few axes")
+                numbers[name] = values[identifier] = getattr(arrays[owner], kind)[axis]
             elif not argument["fixed"]:
                 numbers[name] = given[identifier]
             elif isinstance(argument["value"], str):

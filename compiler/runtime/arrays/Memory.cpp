@@ -16,7 +16,7 @@ std::optional<uint64_t> readFigure(const std::string &path, llvm::StringRef labe
   for (std::string line; std::getline(file, line);) {
     llvm::StringRef rest = line;
     uint64_t figure = 0;
-    if (rest.consume_front(label) && !(rest = rest.ltrim()).consumeInteger(10, figure))
+    if (rest.consume_front(label) && !rest.ltrim().consumeInteger(10, figure))
       return figure;
   }
   return std::nullopt;

@@ -13,7 +13,8 @@ Loop castLoop() {
 Loop wrapLoop(DType dtype) {
   switch (dtype) {
   case DType::I1: return loopOf<uint32_t>([](uint32_t lane) { return lane & 1; });
-  case DType::I8: return castLoop<uint32_t, int8_t>();
+  case DType::I8:
+    return loopOf<uint32_t>([](uint32_t lane) { return llvm::SignExtend32<8>(lane); });
   case DType::U8: return castLoop<uint32_t, uint8_t>();
   case DType::I16: return castLoop<uint32_t, int16_t>();
   case DType::U16: return castLoop<uint32_t, uint16_t>();

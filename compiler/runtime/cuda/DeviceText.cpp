@@ -30,7 +30,8 @@ DeviceText::DeviceText() : diversions{{{STDOUT_FILENO}, {STDERR_FILENO}}} {
   for (auto &[stream, original, file] : diversions) {
     file = memfd_create("kernel text", MFD_CLOEXEC);
     // If it cannot be diverted, the text still reaches the stream itself.
-    if (file >= 0 && (original = dup(stream)) >= 0)
+    original = file >= 0 ? dup(stream) : -1;
+    if (original >= 0)
       dup2(file, stream);
   }
 }

@@ -54,7 +54,8 @@ std::optional<Footprint> DryRun::trace(Grid id, Grid grid) {
 }
 
 void DryRun::spend(int64_t cost) {
-  if ((current.cost += cost) > maxProgramCost)
+  current.cost += cost;
+  if (current.cost > maxProgramCost)
     throw cpu::Abandoned();
 }
 
