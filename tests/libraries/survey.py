@@ -210,7 +210,7 @@ def main():
     parser.add_argument("--no-triton", dest="asks_triton", action="store_false")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--timeout", type=int, default=120, help="seconds for one step")
-    parser.add_argument("--json", type=Path, help="write each kernel's verdict here")
+    parser.add_argument("--json", default=os.devnull, help="write a line here for each verdict")
     options = parser.parse_args()
 
     kernels = [
@@ -221,10 +221,13 @@ def main():
     ]
     if options.sample:
         kernels = sorted(random.Random(0).sample(kernels, min(options.sample, len(kernels))))
-    with concurrent.futures.ThreadPoolExecutor(options.jobs) as pool:
-        verdicts = list(pool.map(Survey(options).judge, kernels))
-    if options.json:
-        options.json.write_text(json.dumps(verdicts, indent=1))
+    survey, verdicts = Survey(options), []
+    with concurrent.futures.ThreadPoolExecutor(options.jobs) as pool, open(options.json, "w") as log:
+        tasks = [pool.submit(survey.judge, kernel) for kernel in kernels]
+        for task in concurrent.futures.as_completed(tasks):
+            verdicts.append(task.result())
+            print(json.dumps(verdicts[-1]), file=log, flush=True)
+    verdicts.sort(key=lambda verdict: (verdict["file"], verdict["kernel"]))
     if not options.asks_triton:
         print("Triton compiled nothing, so these are upper bounds.")
     report(verdicts, options.quick)
