@@ -11,6 +11,7 @@ import json
 import random
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -23,16 +24,38 @@ def files_in(folder):
     return sorted([*sources, *folder.rglob("*.launches.json")])
 
 
-def warnings_of(tilec, file):
+def check(tilec, file):
     result = subprocess.run([tilec, "check", "--json", file], capture_output=True, text=True, check=False)
     if not result.stdout:
         print(f"{file}: exit status {result.returncode}", file=sys.stderr)
-        return []
+    return json.loads(result.stdout)["kernels"] if result.stdout else []
+
+
+def launch_with_floats(kernel, file, dtype):
+    """Gives the dtype to the kernel's guessed arrays of floats, as a user would."""
+    names = [
+        each["name"]
+        for each in kernel["arguments"]
+        if each["origin"] == "guess" and each["value"].lstrip("*").startswith(("fp32[", "fp16[", "bf16["))
+    ]
+    arguments = {name: {"pointer": dtype} for name in names}
+    return {"name": f"{kernel['name']} {kernel['launch']} {dtype}", "file": str(file), "kernel": kernel["name"], "args": arguments}
+
+
+def warnings_of(options, file):
+    kernels = check(options.tilec, file)
+    sound = [kernel for kernel in kernels if kernel["status"] == "ok" and file.suffix == ".py"]
+    launches = [launch_with_floats(kernel, file, dtype) for kernel in sound for dtype in options.floats]
+    if launches:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "typed.launches.json"
+            path.write_text(json.dumps({"version": 1, "launches": launches}))
+            kernels += [kernel for kernel in check(options.tilec, path) if kernel["status"] == "ok"]
     return [
-        {**finding, "file": str((file.parent / finding.get("file", kernel["file"])).resolve()), "kernel": kernel["name"], "input": str(file)}
-        for kernel in json.loads(result.stdout)["kernels"]
+        {**finding, "file": str(Path(finding["file"]).resolve()), "launch": kernel["launch"]}
+        for kernel in reversed(kernels)
         for finding in kernel["findings"]
-        if finding["severity"] == "warning"
+        if finding["severity"] == "warning" and "file" in finding
     ]
 
 
@@ -49,7 +72,7 @@ def draw(warnings, options):
 
 
 def show(warning, context):
-    print(f"\n{warning['file']}:{warning['line']} {warning['kernel']} [{warning['rule']}] {warning['message']}")
+    print(f"\n{warning['file']}:{warning['line']} ({warning['launch']}) [{warning['rule']}] {warning['message']}")
     lines = Path(warning["file"]).read_text().splitlines()
     for number in range(max(1, warning["line"] - context), min(len(lines), warning["line"] + context) + 1):
         print(f"{'>' if number == warning['line'] else ' '} {lines[number - 1]}")
@@ -68,6 +91,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folders", nargs="*", type=Path)
     parser.add_argument("--tilec", default=ROOT / "build" / "bin" / "tilec")
+    parser.add_argument("--floats", action="append", default=[], help="also with float arrays of this dtype")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--per-rule", type=int, default=15)
@@ -81,7 +105,7 @@ def main():
     if options.folders:
         files = [file for folder in options.folders for file in files_in(folder.resolve())]
         with ThreadPoolExecutor(options.jobs) as pool:
-            warnings = [each for found in pool.map(lambda file: warnings_of(options.tilec, file), files) for each in found]
+            warnings = [each for found in pool.map(lambda file: warnings_of(options, file), files) for each in found]
         if options.cache:
             options.cache.write_text(json.dumps(warnings))
     elif options.cache:

@@ -420,7 +420,7 @@ void Ranges::visit(Operation *op) {
     Range counter = Range::anyOf(dtypeOf(loop.getLower()), lower.basis | upper.basis);
     if (std::isfinite(rounds.high)) {
       Real last = lower.high + (rounds.high - 1) * of(loop.getStep()).high;
-      counter = within(counter, lower.low, std::min(last, upper.high - 1));
+      counter = within(counter, lower.low, std::max(lower.low, std::min(last, upper.high - 1)));
       counter.reachesLow = lower.reachesLow && counter.low == lower.low;
       counter.reachesHigh = rounds.reachesHigh;
     }

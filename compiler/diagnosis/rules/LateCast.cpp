@@ -15,12 +15,21 @@ bool isScaledAfterwards(CastOp cast) {
   });
 }
 
+/// For a product whose range is not known.
+bool isInTime(Review &review, BinaryOp product, CastOp cast) {
+  // A position that is masked against a 32-bit size fits as that size does.
+  mlir::Value bound = boundOf(review, product);
+  bool isBounded = bound && review.rangeOf(bound).fits(DType::I32) && (dtypeOf(bound) == DType::I32 || !review.rangeOf(bound).basis.hasGuess);
+  return isBounded || isScaledAfterwards(cast) ||
+         (review.rangeOf(product).basis.hasGuess && !review.feedsAddress(cast));
+}
+
 void checkIndex(Review &review, CastOp cast) {
   for (BinaryOp op : overflowsIn(review, cast.getInput())) {
     Range range = review.ranges->unwrapped(op);
     // A hash wraps on purpose.
     if (review.isReported(op) || isUnsignedInteger(dtypeOf(op)) ||
-        (!isSettled(range) && isScaledAfterwards(cast)))
+        (!isSettled(range) && isInTime(review, op, cast)))
       continue;
     Report report =
         review.report(Severity::Warning, op,

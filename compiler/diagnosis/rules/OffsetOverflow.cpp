@@ -1,4 +1,5 @@
 #include "compiler/diagnosis/rules/Products.h"
+#include "compiler/frontend/guess/Names.h"
 
 namespace tilescope::diagnosis {
 namespace {
@@ -19,6 +20,13 @@ std::optional<Real> lastElementOf(const Review &review, Value pointer) {
   return last;
 }
 
+/// Whether a guessed factor is named like a count of heads or the width of a filter.
+bool soundsSmall(const Review &review, Value factor) {
+  frontend::guess::Name name(review.describe(factor));
+  return !name.suggestsStride() && (name.suggestsFew() || name.suggestsBlock() || name.is("w") ||
+                                    name.has("groups tiles blocks chunks splits experts topk"));
+}
+
 /// A factor within `product` that multiplies an index and has no known value.
 Value unknownStrideIn(const Review &review, BinaryOp product) {
   Value stride;
@@ -29,7 +37,7 @@ Value unknownStrideIn(const Review &review, BinaryOp product) {
       Basis index = review.rangeOf(op->getOperand(1 - side)).basis;
       // A few lanes overflow only with an enormous stride, which a guess is no reason to expect.
       bool isLarge = index.hasPosition || index.hasData || (index.variables && factor.hasUnknown);
-      if (!factor.variables && (factor.hasUnknown || factor.hasGuess) && isLarge) {
+      if (!factor.variables && isLarge && (factor.hasUnknown || (factor.hasGuess && !soundsSmall(review, op->getOperand(side))))) {
         stride = op->getOperand(side);
         return Step::Found;
       }
@@ -42,15 +50,9 @@ Value unknownStrideIn(const Review &review, BinaryOp product) {
 
 /// Whether the index is masked against a size that needs 64 bits.
 bool meetsLongSize(const Review &review, BinaryOp product) {
-  return findUse(product, [&](mlir::OpOperand &use) {
-    if (!llvm::isa<CompareOp>(use.getOwner()))
-      return llvm::isa<CastOp>(use.getOwner()) || asBinary(use.getOwner(), {BinaryKind::Add})
-                 ? Step::Follow
-                 : Step::Stop;
-    Range size = review.rangeOf(use.getOwner()->getOperand(1 - use.getOperandNumber()));
-    return size.high > UINT32_MAX / 2 && !size.basis.variables && !size.basis.hasGuess ? Step::Found
-                                                                                       : Step::Stop;
-  });
+  Value bound = boundOf(review, product);
+  Range size = bound ? review.rangeOf(bound) : Range::exactly(0);
+  return size.high > INT32_MAX && !size.basis.variables && !size.basis.hasGuess;
 }
 
 /// Rows of tiles make large arrays. One number for each row seldom does.
@@ -118,8 +120,13 @@ void check(Review &review) {
         doubted.insert(op);
     }
   });
-  if (!doubted.empty())
-    report(review, doubted.getArrayRef(), reasonFor(review, doubted.front(), std::nullopt));
+  std::vector<BinaryOp> ops = doubted.takeVector();
+  // An offset that grows with the grid is the likeliest to overflow, so it speaks for the others.
+  auto first = llvm::find_if(ops, [&](BinaryOp op) { return review.rangeOf(op).basis.hasOpenGrid; });
+  if (first != ops.end())
+    std::rotate(ops.begin(), first, first + 1);
+  if (!ops.empty())
+    report(review, ops, reasonFor(review, ops.front(), std::nullopt));
 }
 
 } // namespace

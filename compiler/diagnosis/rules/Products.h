@@ -13,6 +13,9 @@ bool isSettled(const Range &range);
 /// that overflows by itself under the launch's values.
 std::vector<typed::BinaryOp> overflowsIn(const Review &review, mlir::Value sum);
 
+/// The scalar size that an index is compared with, as in a mask; null if there is none.
+mlir::Value boundOf(const Review &review, typed::BinaryOp product);
+
 /// Makes `op` compute in 64 bits, by casting the earliest index that its own expression holds.
 Rewrite widenAtStart(const Review &review, typed::BinaryOp op);
 

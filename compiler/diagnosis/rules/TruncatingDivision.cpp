@@ -39,7 +39,14 @@ bool isHandled(const Review &review, BinaryOp op) {
   };
   if (op.getKind() == BinaryKind::Rem && !op->use_empty() && llvm::all_of(usesOf(op), ignoresSign))
     return true;
-  // `a // b - (a % b < 0)`
+  // `max(a // b * b, 0)`
+  if (op.getKind() == BinaryKind::Div && findUse(op, [&](mlir::OpOperand &use) {
+    if (asBinary(use.getOwner(), {BinaryKind::Max}))
+      return review.rangeOf(use.getOwner()->getResult(0)).low >= 0 ? Step::Found : Step::Stop;
+    return asBinary(use.getOwner(), {BinaryKind::Mul}) || llvm::isa<CastOp>(use.getOwner()) ? Step::Follow : Step::Stop;
+  }))
+    return true;
+// `a // b - (a % b < 0)`
   for (BinaryOp twin : op->getBlock()->getOps<BinaryOp>())
     if (twin.getKind() == BinaryKind::Rem && hasSignTest(twin) &&
         isAlike(review, twin.getLhs(), op.getLhs()))
