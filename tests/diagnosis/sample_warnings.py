@@ -32,11 +32,12 @@ def check(tilec, file):
 
 
 def launch_with_floats(kernel, file, dtype):
-    """Gives the dtype to the kernel's guessed arrays of floats, as a user would."""
+    """Gives the dtype to the guessed arrays of floats. Outputs stay fp32, as many must."""
     names = [
         each["name"]
         for each in kernel["arguments"]
         if each["origin"] == "guess" and each["value"].lstrip("*").startswith(("fp32[", "fp16[", "bf16["))
+        and not (dtype != "fp32" and each["value"].endswith((":out", ":zeros")))
     ]
     arguments = {name: {"pointer": dtype} for name in names}
     return {"name": f"{kernel['name']} {kernel['launch']} {dtype}", "file": str(file), "kernel": kernel["name"], "args": arguments}

@@ -18,8 +18,9 @@ bool isScaledAfterwards(CastOp cast) {
 /// For a product whose range is not known.
 bool isInTime(Review &review, BinaryOp product, CastOp cast) {
   // A position that is masked against a 32-bit size fits as that size does.
-  mlir::Value bound = boundOf(review, product);
-  bool isBounded = bound && review.rangeOf(bound).fits(DType::I32) && (dtypeOf(bound) == DType::I32 || !review.rangeOf(bound).basis.hasGuess);
+  mlir::Value bound = boundOf(product);
+  bool isBounded = bound && review.rangeOf(bound).fits(DType::I32) &&
+                   (dtypeOf(bound) == DType::I32 || !review.rangeOf(bound).basis.hasGuess);
   return isBounded || isScaledAfterwards(cast) ||
          (review.rangeOf(product).basis.hasGuess && !review.feedsAddress(cast));
 }

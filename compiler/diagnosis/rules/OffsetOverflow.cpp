@@ -20,8 +20,10 @@ std::optional<Real> lastElementOf(const Review &review, Value pointer) {
   return last;
 }
 
-/// Whether a guessed factor is named like a count of heads or the width of a filter.
-bool soundsSmall(const Review &review, Value factor) {
+/// Whether the names speak of heads, groups or the width of a filter, which are few.
+bool soundsSmall(const Review &review, Value index, Value factor) {
+  if (frontend::guess::Name(review.describe(index)).has("h hq hv head heads"))
+    return true;
   frontend::guess::Name name(review.describe(factor));
   return !name.suggestsStride() && (name.suggestsFew() || name.suggestsBlock() || name.is("w") ||
                                     name.has("groups tiles blocks chunks splits experts topk"));
@@ -37,7 +39,9 @@ Value unknownStrideIn(const Review &review, BinaryOp product) {
       Basis index = review.rangeOf(op->getOperand(1 - side)).basis;
       // A few lanes overflow only with an enormous stride, which a guess is no reason to expect.
       bool isLarge = index.hasPosition || index.hasData || (index.variables && factor.hasUnknown);
-      if (!factor.variables && isLarge && (factor.hasUnknown || (factor.hasGuess && !soundsSmall(review, op->getOperand(side))))) {
+      if (!factor.variables && isLarge &&
+          (factor.hasUnknown || (factor.hasGuess && !soundsSmall(review, op->getOperand(1 - side),
+                                                                 op->getOperand(side))))) {
         stride = op->getOperand(side);
         return Step::Found;
       }
@@ -50,7 +54,7 @@ Value unknownStrideIn(const Review &review, BinaryOp product) {
 
 /// Whether the index is masked against a size that needs 64 bits.
 bool meetsLongSize(const Review &review, BinaryOp product) {
-  Value bound = boundOf(review, product);
+  Value bound = boundOf(product);
   Range size = bound ? review.rangeOf(bound) : Range::exactly(0);
   return size.high > INT32_MAX && !size.basis.variables && !size.basis.hasGuess;
 }
@@ -80,12 +84,13 @@ std::string reasonFor(const Review &review, BinaryOp op, std::optional<Real> las
   return "";
 }
 
-void report(Review &review, llvm::ArrayRef<BinaryOp> ops, const std::string &reason) {
+void report(Review &review, Severity severity, llvm::ArrayRef<BinaryOp> ops,
+            const std::string &reason) {
   BinaryOp first = ops.front();
   std::string message = format("the offset {0}is computed in {1}, and {2}",
                                review.quote(first, "").empty() ? "" : review.quote(first) + " ",
                                nameOf(dtypeOf(first)), reason);
-  Report made = review.report(Severity::Warning, first, message);
+  Report made = review.report(severity, first, message);
   explainOverflow(review, first, made);
   Rewrite all = widenAtStart(review, first);
   std::set<int> lines{spanOf(first.getOperation()).begin.line};
@@ -115,18 +120,23 @@ void check(Review &review) {
       std::string reason = reasonFor(review, op, last);
       Basis basis = review.ranges->unwrapped(op).basis;
       if (!reason.empty() && (last || basis.hasUnknown || !basis.hasGuess))
-        report(review, op, reason);
+        report(review, Severity::Warning, op, reason);
       else if (!reason.empty() && addressesTiles(address))
         doubted.insert(op);
     }
   });
   std::vector<BinaryOp> ops = doubted.takeVector();
-  // An offset that grows with the grid is the likeliest to overflow, so it speaks for the others.
-  auto first = llvm::find_if(ops, [&](BinaryOp op) { return review.rangeOf(op).basis.hasOpenGrid; });
+  // An offset that grows with the grid or the data is the likeliest to overflow, so it speaks for
+  // the others.
+  auto first = llvm::find_if(ops, [&](BinaryOp op) {
+    Basis basis = review.rangeOf(op).basis;
+    return basis.hasOpenGrid || basis.hasData;
+  });
   if (first != ops.end())
     std::rotate(ops.begin(), first, first + 1);
   if (!ops.empty())
-    report(review, ops, reasonFor(review, ops.front(), std::nullopt));
+    report(review, warningIf(first != ops.end()), ops,
+           reasonFor(review, ops.front(), std::nullopt));
 }
 
 } // namespace
@@ -138,7 +148,8 @@ const Rule offsetOverflow{
     "The rule uses the launch. It is quiet where the values and the grid keep the offset in range, "
     "and where the array has fewer than 2^31 elements. It warns where they do not, and where an "
     "index is multiplied by a stride whose value is not known. A guessed stride counts as not "
-    "known; the offsets of one kernel then share one warning and one fix.",
+    "known; the offsets of one kernel then share one finding and one fix, "
+    "and it is a note if only a loop within one program could overflow.",
     {"x_ptr=*fp16 stride=i32", R"(row = x_ptr + tl.program_id(0) * stride  # <-
 tl.store(row + tl.arange(0, 128), 0.0))"},
     check};

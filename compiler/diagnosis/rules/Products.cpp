@@ -44,14 +44,15 @@ std::vector<BinaryOp> overflowsIn(const Review &review, Value sum) {
   return found;
 }
 
-Value boundOf(const Review &review, BinaryOp product) {
+Value boundOf(BinaryOp product) {
   Value bound;
   findUse(product, [&](mlir::OpOperand &use) {
     mlir::Operation *user = use.getOwner();
     if (!llvm::isa<CompareOp>(user))
-      return llvm::isa<CastOp>(user) || asBinary(user, {BinaryKind::Add}) ? Step::Follow : Step::Stop;
+      return llvm::isa<CastOp>(user) || asBinary(user, {BinaryKind::Add}) ? Step::Follow
+                                                                          : Step::Stop;
     Value other = user->getOperand(1 - use.getOperandNumber());
-    if (isTile(unmoved(other).getType()) && isTile(unconverted(other).getType()))
+    if (isTile(unconverted(other).getType()))
       return Step::Stop;
     bound = other;
     return Step::Found;

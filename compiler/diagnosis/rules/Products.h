@@ -14,7 +14,7 @@ bool isSettled(const Range &range);
 std::vector<typed::BinaryOp> overflowsIn(const Review &review, mlir::Value sum);
 
 /// The scalar size that an index is compared with, as in a mask; null if there is none.
-mlir::Value boundOf(const Review &review, typed::BinaryOp product);
+mlir::Value boundOf(typed::BinaryOp product);
 
 /// Makes `op` compute in 64 bits, by casting the earliest index that its own expression holds.
 Rewrite widenAtStart(const Review &review, typed::BinaryOp op);

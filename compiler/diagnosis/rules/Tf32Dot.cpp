@@ -32,7 +32,24 @@ bool endsInHalves(DotOp dot) {
   return isNarrowed && !isKept;
 }
 
+Report report(Review &review, Severity severity, DotOp dot) {
+  return review
+      .report(severity, dot,
+              "tl.dot uses TF32 for fp32 operands by default, which keeps 10 of their 23 mantissa "
+              "bits, or about 3 digits")
+      .becauseOfType(dot.getA())
+      .becauseOfType(dot.getB())
+      .because(spanOf(dot.getOperation()),
+               format("with no input_precision, fp32 goes to the tensor cores of {0} as TF32",
+                      review.subject.options.arch));
+}
+
+Rewrite inFullPrecision(const Review &review, DotOp dot) {
+  return review.rewrite().keyword(review.nodeOf(dot), "input_precision", "\"ieee\"");
+}
+
 void check(Review &review) {
+  std::vector<DotOp> exact;
   review.forEach<DotOp>([&](DotOp dot) {
     if (dtypeOf(dot.getA()) != DType::Fp32 || dot.getPrecision() != DotPrecision::Tf32)
       return;
@@ -40,21 +57,25 @@ void check(Review &review) {
     if (review.code.argumentOf(call, 3, "input_precision") ||
         review.code.argumentOf(call, 4, "allow_tf32"))
       return;
+    review.cover(dot);
     bool isCoarse = comesFromHalves(dot.getA()) || comesFromHalves(dot.getB()) || endsInHalves(dot);
-    bool isGuessed = review.restsOnGuess(dot.getA()) || review.restsOnGuess(dot.getB());
-    review
-        .report(
-            warningIf(!isCoarse && !isGuessed), dot,
-            "tl.dot uses TF32 for fp32 operands by default, which keeps 10 of their 23 mantissa "
-            "bits, or about 3 digits")
-        .becauseOfType(dot.getA())
-        .becauseOfType(dot.getB())
-        .because(spanOf(call),
-                 format("with no input_precision, fp32 goes to the tensor cores of {0} as TF32",
-                        review.subject.options.arch))
-        .offer("multiply in full fp32",
-               review.rewrite().keyword(call, "input_precision", "\"ieee\""));
+    bool isFine = !isCoarse && !review.restsOnGuess(dot.getA()) && !review.restsOnGuess(dot.getB());
+    // The choice is one for the whole kernel, so only its first dot warns.
+    if (!isFine || !exact.empty())
+      report(review, Severity::Note, dot)
+          .offer("multiply in full fp32", inFullPrecision(review, dot));
+    if (isFine)
+      exact.push_back(dot);
   });
+  if (exact.empty())
+    return;
+  Rewrite all = review.rewrite();
+  for (DotOp dot : exact)
+    all.add(inFullPrecision(review, dot));
+  report(review, Severity::Warning, exact.front())
+      .offer(exact.size() == 1 ? "multiply in full fp32"
+                               : format("multiply in full fp32 in all {0} such dots", exact.size()),
+             all);
 }
 
 } // namespace
@@ -67,7 +88,8 @@ const Rule tf32Dot{
     "to "
     "keep the speed. It is a note where an operand comes from 16-bit data or the result goes to "
     "it, "
-    "as TF32 is then no worse than the rest.",
+    "as TF32 is then no worse than the rest. "
+    "Of several dots in a kernel the first has the warning, with a fix for all.",
     {"a_ptr=*fp32 b_ptr=*fp32", R"(cell = tl.arange(0, 32)[:, None] * 32 + tl.arange(0, 32)[None, :]
 product = tl.dot(tl.load(a_ptr + cell), tl.load(b_ptr + cell))  # <-
 tl.store(a_ptr + cell, product))"},
