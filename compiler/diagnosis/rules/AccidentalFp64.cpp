@@ -29,8 +29,7 @@ void check(Review &review) {
   llvm::MapVector<Value, std::vector<CastOp>> bySource;
   review.forEach<CastOp>([&](CastOp cast) {
     if (!isImplicit(cast) || dtypeOf(cast) != DType::Fp64 ||
-        cast.getReason() != CastReason::Promotion || !isTile(cast.getType()) ||
-        isInteger(dtypeOf(cast.getInput())) || !partnerOf(cast))
+        cast.getReason() != CastReason::Promotion || !isTile(cast.getType()) || !partnerOf(cast) || (isInteger(dtypeOf(cast.getInput())) && isTile(partnerOf(cast).getType())))
       return;
     Value source = typeSourceOf(partnerOf(cast));
     auto constant = source.getDefiningOp<ConstantOp>();

@@ -127,6 +127,25 @@ void checkConstant(Review &review, CastOp cast, ConstantOp constant) {
                retypeConstants(review, cast, false), results);
 }
 
+/// `tl.where` between two literals has their own type, and passes that on.
+void checkChoice(Review &review, CastOp cast, SelectOp choice) {
+  DType from = dtypeOf(cast.getInput());
+  auto isExact = [&](Value value) {
+    auto constant = unmoved(value).getDefiningOp<ConstantOp>();
+    return constant && constant.getLiteral() && fits(constant, from) && holds(from, *constantIn(value));
+  };
+  if (!isExact(choice.getIfTrue()) || !isExact(choice.getIfFalse()) || isNeededWide(review, cast, from))
+    return;
+  review
+      .report(warningIf(!review.restsOnGuess(cast.getInput())), cast,
+              format("a choice between two literals is {0}, so {1} is widened from {2} to {0}; cast to {2}, the choice would keep it {2}",
+                     nameOf(dtypeOf(cast)), review.quote(cast), nameOf(from)))
+      .converts(cast)
+      .becauseOfCast(cast)
+      .offer(format("cast the choice to {0}", nameOf(from)), review.rewrite().cast(review.nodeOf(choice), from),
+             review.narrowing().narrowTypeOf(cast) == from ? Results::Stay : Results::Change);
+}
+
 /// Two narrow operands that meet in a type wider than both, where one could hold the other.
 void checkPair(Review &review, CastOp cast) {
   Value partner = partnerOf(cast);
@@ -166,8 +185,7 @@ void check(Review &review) {
       return;
     if (ConstantOp constant = culpritOf(cast, dtypeOf(cast.getInput())))
       checkConstant(review, cast, constant);
-    else
-      checkPair(review, cast);
+    else if (Value partner = partnerOf(cast); partner && partner.getDefiningOp<SelectOp>()) checkChoice(review, cast, partner.getDefiningOp<SelectOp>()); else checkPair(review, cast);
   });
 }
 

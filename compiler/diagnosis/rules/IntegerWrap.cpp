@@ -67,7 +67,7 @@ void checkOperation(Review &review, BinaryOp op) {
     return;
   const Node *node = review.nodeOf(op);
   bool isCounting = constantIn(op.getLhs()) || constantIn(op.getRhs());
-  if ((!observer && !losesAll && isCounting && bitWidth(dtype) < 32) ||
+  if ((!observer && !losesAll && isCounting && bitWidth(dtype) == 16) ||
       (!operatorOf(node) && !nodeAs<syntax::UnaryOp>(node)))
     return;
   for (mlir::Value operand : op->getOperands())
@@ -81,8 +81,9 @@ void checkOperation(Review &review, BinaryOp op) {
   // Of an unsigned value, `abs` leaves no op.
   bool matters =
       observer || losesAll || isSettled(range) || calleeOf(review.code.parentOf(node)) == "abs";
-  Report report = review.report(
-      warningIf(matters && !review.restsOnGuess(op)), op,
+  // Two bytes of data overflow as often as not.
+bool overflowsBytes = !matters && bitWidth(dtype) == 8 && !isCounting && llvm::isa_and_present<StoreOp>(userOf(op));
+Report report = review.report(warningIf((matters || overflowsBytes) && !review.restsOnGuess(op)), op,
       format("{0} is computed in {1}, so {2}", review.quote(op, "this"), nameOf(dtype), effect));
   report.becauseOfType(op.getLhs()).becauseOfType(op.getRhs());
   report.byRule(spanOf(node), isCounting ? "weak-literal" : "same-dtype");
@@ -93,7 +94,12 @@ void checkOperation(Review &review, BinaryOp op) {
                    format("it has wrapped by the time that {0}", describeObserver(observer)));
   DType wider =
       losesAll ? (*shift + bitWidth(dtype) <= 32 ? DType::I32 : DType::I64) : typeHolding(range);
-  if (matters && wider != dtype)
+  if (overflowsBytes) {
+  auto tl = [&](std::string_view name) { return review.code.language(node->span, name); };
+  report.offer("saturate", review.rewrite().surround(node, tl("minimum(") + tl("maximum("), "").widen(node, 0, wider).surround(node, "",
+     format(", {0}), {1}).to({2})", spellNumber(lowestOf(dtype)), spellNumber(highestOf(dtype)), tl(languageName(dtype)))));
+}
+if (matters && wider != dtype)
     report.offer(format("compute in {0}", nameOf(wider)),
                  carried ? review.rewrite().retype(review.startOf(carried), wider)
                          : review.rewrite().widen(node, 0, wider));
@@ -153,7 +159,7 @@ const Rule integerWrap{
     "Operands of 8 or 16 bits are not promoted as they are in C, and unsigned ones have nothing "
     "below zero. It is a warning where the wrapped value is then widened, compared, divided or "
     "used "
-    "as an offset, and at most a note where only its low bits are kept. Ranges keep the rule quiet "
+    "as an offset, and where two tiles of bytes overflow. Otherwise it is at most a note. Ranges keep the rule quiet "
     "on masked or shifted fields, and it leaves hashes and guarded differences alone. It also "
     "covers "
     "narrow sums, shifts that lose every bit, and loop counters.",

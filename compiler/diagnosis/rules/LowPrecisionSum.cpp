@@ -28,7 +28,16 @@ bool picksOne(Value input) {
 void check(Review &review) {
   constexpr int64_t fewest = 8;
   constexpr int64_t many = 32;
-  review.forEach([&](mlir::Operation *op) {
+  review.forEach<DotOp>([&](DotOp dot) {
+  int64_t inner = shapeOf(dot.getA().getType()).back();
+  const Node *chosen = review.code.argumentOf(review.nodeOf(dot), SIZE_MAX, "out_dtype");
+  if (dtypeOf(dot) != DType::Fp16 || inner < many || !constantIn(dot.getAccumulator()))
+    return;
+  review.report(Severity::Note, dot, format("this dot adds its {0} products in fp16, which has 11 significant bits and ends at 65504", inner))
+    .because(spanOf(chosen), "out_dtype is the type of the accumulator too")
+    .offer("accumulate in fp32", review.rewrite().replace(chosen, review.code.language(spanOf(chosen), "float32")));
+});
+review.forEach([&](mlir::Operation *op) {
     BinaryOp combiner = asBinary(combinerOf(op), {BinaryKind::Add, BinaryKind::Mul});
     if (!combiner || !isHalf(dtypeOf(combiner)) || lengthOf(op) < fewest ||
         picksOne(op->getOperand(0)))

@@ -78,6 +78,42 @@ bool isMaskedAway(const Review &review, BinaryOp op) {
   });
 }
 
+/// Whether an index that starts at 0 has an argument of unknown value taken from it.
+bool isShiftedBack(const Review &review, Value dividend) {
+  return bool(findInput(dividend, [&](Value each) {
+    BinaryOp op = asBinary(each.getDefiningOp(), {BinaryKind::Add, BinaryKind::Sub});
+    if (!op)
+      return Step::Stop;
+    Range index = review.rangeOf(op.getLhs());
+    bool shifts = op.getKind() == BinaryKind::Sub && index.basis.variables && index.low == 0 && index.reachesLow &&
+                  !review.rangeOf(op.getRhs()).basis.variables && llvm::isa<mlir::BlockArgument>(unmoved(op.getRhs()));
+    // Adding a size first or afterwards is the usual cure.
+    bool addsSize = op.getKind() == BinaryKind::Add && llvm::any_of(op->getOperands(), [](Value operand) { return llvm::isa<mlir::BlockArgument>(unmoved(operand)); });
+    return shifts ? Step::Found : addsSize ? Step::Stop : Step::Follow;
+  }));
+}
+
+/// How likely the dividend is to be negative; nothing if there is no reason to think that it is.
+std::optional<Severity> riskOf(Review &review, BinaryOp op) {
+  Value dividend = op.getLhs();
+  Range range = review.rangeOf(dividend);
+  if (range.low >= 0)
+    return std::nullopt;
+  if (!range.basis.hasData) {
+    if (range.reachesLow)
+      return Severity::Warning;
+    return isShiftedBack(review, dividend) ? std::optional(warningIf(!range.basis.hasGuess)) : std::nullopt;
+  }
+  bool holdsTileOfData = bool(findInput(dividend, [](Value each) {
+    return !each.getDefiningOp<LoadOp>() ? Step::Follow : isTile(each.getType()) ? Step::Found : Step::Stop;
+  }));
+  bool wasFloat = isFloat(dtypeOf(unconverted(dividend)));
+  if (!isTile(unmoved(dividend).getType()) || !holdsTileOfData || !(range.reachesLow || wasFloat))
+    return std::nullopt;
+  // Lengths and indices in memory are signed only for want of a better type.
+  return warningIf(wasFloat || !(review.feedsAddress(op) || review.feedsAddress(unconverted(dividend))));
+}
+
 void offerFloor(const Review &review, BinaryOp op, const Node *node, Report &report) {
   const Code &code = review.code;
   auto textOf = [&](size_t side) {
@@ -112,16 +148,8 @@ void check(Review &review) {
     Range dividend = review.rangeOf(op.getLhs());
     Range divisor = review.rangeOf(op.getRhs());
     bool hasNegativeDivisor = divisor.high < 0 && dividend.high > 0;
-    if (!dividend.goesNegative() && !hasNegativeDivisor)
-      return;
-    // Lengths and indices in memory are signed only for want of a better type.
-    if (dividend.basis.hasData && !hasNegativeDivisor &&
-        (!isTile(unmoved(op.getLhs()).getType()) || review.feedsAddress(op) ||
-         review.feedsAddress(unconverted(op.getLhs())) || !findInput(op.getLhs(), [](Value each) {
-           return !each.getDefiningOp<LoadOp>() ? Step::Follow
-                  : isTile(each.getType())      ? Step::Found
-                                                : Step::Stop;
-         })))
+    std::optional<Severity> severity = hasNegativeDivisor ? Severity::Warning : riskOf(review, op);
+    if (!severity)
       return;
     const Node *node = review.nodeOf(op);
     if (!operatorOf(node) || isHandled(review, op) ||
@@ -137,7 +165,7 @@ void check(Review &review) {
         "{0} {1} {2} is {3} here, and {4} in Python", spellNumber(a), isRemainder ? "%" : "//",
         spellNumber(b), spellNumber(isRemainder ? a : 0), spellNumber(isRemainder ? a + b : -1));
     Report report =
-        review.report(warningIf(!review.restsOnGuess(op.getLhs())), op,
+        review.report(review.restsOnGuess(op.getLhs()) ? Severity::Note : *severity, op,
                       format("{0}: {1}",
                              isRemainder ? "% on run-time values keeps the sign of the dividend"
                                          : "// on run-time integers rounds toward zero",
@@ -159,9 +187,10 @@ const Rule truncatingDivision{
     "truncating-division",
     Severity::Warning,
     "`//` or `%` meets a negative value, and gives what C gives and not what Python does.",
-    "The rule warns where an index does go below zero, and for tiles of signed data. It is quiet "
+    "The rule warns where an index goes below zero or has an unknown argument taken from it, and " "for tiles of signed data; if those are used as indices it is a note. "
+" It is quiet "
     "for "
-    "sizes, for loaded lengths and indices, for `x % n == 0`, and where the kernel tests the sign "
+    "sizes, for loaded lengths, for `x % n == 0`, and where the kernel tests the sign "
     "or "
     "masks those lanes itself.",
     {"ring_ptr=*fp32 out_ptr=*fp32", R"(i = tl.arange(0, 128)
