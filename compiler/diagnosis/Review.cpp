@@ -44,7 +44,10 @@ void Review::apply(const Rule &rule) {
   refusal = cause = nullptr;
 }
 
-bool Review::follows(std::string_view rule) const { return rule == "weak-literal"; }
+bool Review::follows(LanguageRule rule) const {
+  using namespace frontend::triton;
+  return holds(rule, releaseNamed(subject.options.rules).value_or(defaultRelease));
+}
 
 Review::Identity Review::identityOf(Operation *op) {
   return {op->getLoc(), op->getName(), op->getNumResults() ? op->getResult(0).getType() : nullptr};

@@ -8,11 +8,14 @@
 #include "compiler/diagnosis/analysis/Flow.h"
 #include "compiler/diagnosis/source/Rewrite.h"
 #include "compiler/dialects/Locations.h"
+#include "compiler/frontend/triton/Rules.h"
 #include "compiler/support/Format.h"
 
 #include <deque>
 
 namespace tilescope::diagnosis {
+
+using LanguageRule = frontend::triton::Rule;
 
 inline Span spanOf(mlir::Operation *op) { return originOf(op->getLoc()).span(); }
 inline Span spanOf(mlir::Value value) { return originOf(value.getLoc()).span(); }
@@ -99,8 +102,8 @@ public:
   bool restsOnGuess(mlir::Value value) const;
   /// Whether the source names the dtype of a written cast, and does not take it from a value.
   bool namesItsDtype(typed::CastOp cast) const;
-  /// Whether the chosen release has the language's rule of that name.
-  bool follows(std::string_view rule) const;
+  /// Whether the chosen release has the language's rule.
+  bool follows(LanguageRule rule) const;
 
   const Subject &subject;
   const Code code;

@@ -118,9 +118,8 @@ const Rule changedType{"changed-type",
                        Severity::Warning,
                        "A variable changes its type in a loop or in a branch of a run-time `if`.",
                        "Triton reports the loop. The finding is at the operation that changed the "
-                       "type, which is often "
-                       "a division of fp16 values, an i64 operand, or a tile added to a variable "
-                       "that starts as `0.0`.",
+                       "type, which is often a division of fp16 values, an i64 operand, or a tile "
+                       "added to a variable that starts as `0.0`.",
                        {"x_ptr=*i64 n=i32", R"(total = 0
 for k in range(n):
     total += tl.load(x_ptr + k)  # <-

@@ -69,7 +69,7 @@ void checkAccepted(Review &review) {
 }
 
 void check(Review &review) {
-  if (review.kernel && review.follows("annotated-global"))
+  if (review.kernel && review.follows(LanguageRule::AnnotatedGlobal))
     return checkAccepted(review);
   const auto *name = nodeAs<Name>(refusedNode(review));
   const Node *assignment = name ? assignmentOf(review.code, *name) : nullptr;

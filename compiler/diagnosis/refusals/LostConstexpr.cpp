@@ -86,7 +86,7 @@ void check(Review &review) {
   llvm::SetVector<const Node *> causes;
   Nodes parts = constantPartsOf(code, node);
   bool needsConstant = !parts.empty();
-  if (!needsConstant && review.follows("weak-literal"))
+  if (!needsConstant && review.follows(LanguageRule::WeakLiteral))
     parts = weakPartsOf(code, node);
   if (!llvm::all_of(parts, [&](const Node *part) { return collectCauses(code, part, causes); }) ||
       causes.empty() || (!needsConstant && llvm::any_of(causes, std::mem_fn(&Node::is<Parameter>))))
@@ -129,18 +129,17 @@ void check(Review &review) {
 
 } // namespace
 
-const Rule lostConstexpr{"lost-constexpr",
-                         Severity::Warning,
-                         "A value that has to be known at compile time has become a run-time one.",
-                         "A plain assignment does that to any number, and so does a parameter with "
-                         "no annotation. Shapes, "
-                         "axes and `tl.static_range` then refuse it. As an i32 it also no longer "
-                         "divides with an unsigned "
-                         "tile, as a literal would. The finding is at the first such assignment.",
-                         {"x_ptr=*fp32 BLOCK=128", R"(half = BLOCK // 2  # <-
+const Rule lostConstexpr{
+    "lost-constexpr",
+    Severity::Warning,
+    "A value that has to be known at compile time has become a run-time one.",
+    "A plain assignment does that to any number, and so does a parameter with no annotation. "
+    "Shapes, axes and `tl.static_range` then refuse it. As an i32 it also no longer divides with "
+    "an unsigned tile, as a literal would. The finding is at the first such assignment.",
+    {"x_ptr=*fp32 BLOCK=128", R"(half = BLOCK // 2  # <-
 tl.store(x_ptr + tl.arange(0, half), 0.0))"},
-                         check,
-                         Mark::None,
-                         true};
+    check,
+    Mark::None,
+    true};
 
 } // namespace tilescope::diagnosis

@@ -201,9 +201,8 @@ const Rule operandTypes{
     Severity::Warning,
     "An operation does not take the dtype that its operand has come to have.",
     "`tl.dot` does not promote, `tl.exp` and its kin take only fp32 and fp64, fp8 has no "
-    "arithmetic, "
-    "division does not mix signs, and offsets and loop bounds are integers. Where a promotion gave "
-    "the operand its dtype, the finding is at that promotion.",
+    "arithmetic, division does not mix signs, and offsets and loop bounds are integers. Where a "
+    "promotion gave the operand its dtype, the finding is at that promotion.",
     {"x_ptr=*fp32", R"(i = tl.arange(0, 128)
 half = i / 2  # <-
 tl.store(x_ptr + i, tl.load(x_ptr + half)))"},

@@ -29,7 +29,8 @@ void check(Review &review) {
   llvm::MapVector<Value, std::vector<CastOp>> bySource;
   review.forEach<CastOp>([&](CastOp cast) {
     if (!isImplicit(cast) || dtypeOf(cast) != DType::Fp64 ||
-        cast.getReason() != CastReason::Promotion || !isTile(cast.getType()) || !partnerOf(cast) || (isInteger(dtypeOf(cast.getInput())) && isTile(partnerOf(cast).getType())))
+        cast.getReason() != CastReason::Promotion || !isTile(cast.getType()) || !partnerOf(cast) ||
+        (isInteger(dtypeOf(cast.getInput())) && isTile(partnerOf(cast).getType())))
       return;
     Value source = typeSourceOf(partnerOf(cast));
     auto constant = source.getDefiningOp<ConstantOp>();
@@ -68,18 +69,16 @@ void check(Review &review) {
 
 } // namespace
 
-const Rule accidentalFp64{
-    "accidental-fp64",
-    Severity::Warning,
-    "One fp64 operand makes a tile's arithmetic double precision.",
-    "The operand is an argument, a loaded value, or a literal outside fp32's normal range such as "
-    "1e-38. The rule is quiet where the source asks for fp64 with a cast or `tl.zeros`, and where "
-    "the "
-    "result is stored as fp64.",
-    {"x_ptr=*fp32 scale=fp64", R"(i = tl.arange(0, 128)
+const Rule accidentalFp64{"accidental-fp64",
+                          Severity::Warning,
+                          "One fp64 operand makes a tile's arithmetic double precision.",
+                          "The operand is an argument, a loaded value, or a literal outside fp32's "
+                          "normal range such as 1e-38. The rule is quiet where the source asks for "
+                          "fp64 with a cast or `tl.zeros`, and where the result is stored as fp64.",
+                          {"x_ptr=*fp32 scale=fp64", R"(i = tl.arange(0, 128)
 y = tl.exp(tl.load(x_ptr + i) * scale)  # <-
 tl.store(x_ptr + i, y))"},
-    check,
-    Mark::Upcast};
+                          check,
+                          Mark::Upcast};
 
 } // namespace tilescope::diagnosis

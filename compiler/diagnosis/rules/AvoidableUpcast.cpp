@@ -75,8 +75,8 @@ Rewrite retypeConstants(const Review &review, CastOp cast, bool usesConstexpr) {
         continue;
       const Node *number = review.nodeOf(constant);
       const auto *assignment = nodeAs<syntax::Assign>(code.parentOf(number));
-      bool adapts = review.follows("weak-everywhere") ||
-                    (review.follows("weak-literal") && !llvm::isa<CompareOp>(user) &&
+      bool adapts = review.follows(LanguageRule::WeakEverywhere) ||
+                    (review.follows(LanguageRule::WeakLiteral) && !llvm::isa<CompareOp>(user) &&
                      !asBinary(user, extremeKinds));
       if (assignment && adapts && usesConstexpr) {
         rewrite.declareConstexpr(assignment->targets.front());
@@ -132,17 +132,21 @@ void checkChoice(Review &review, CastOp cast, SelectOp choice) {
   DType from = dtypeOf(cast.getInput());
   auto isExact = [&](Value value) {
     auto constant = unmoved(value).getDefiningOp<ConstantOp>();
-    return constant && constant.getLiteral() && fits(constant, from) && holds(from, *constantIn(value));
+    return constant && constant.getLiteral() && fits(constant, from) &&
+           holds(from, *constantIn(value));
   };
-  if (!isExact(choice.getIfTrue()) || !isExact(choice.getIfFalse()) || isNeededWide(review, cast, from))
+  if (!isExact(choice.getIfTrue()) || !isExact(choice.getIfFalse()) ||
+      isNeededWide(review, cast, from))
     return;
   review
       .report(warningIf(!review.restsOnGuess(cast.getInput())), cast,
-              format("a choice between two literals is {0}, so {1} is widened from {2} to {0}; cast to {2}, the choice would keep it {2}",
+              format("a choice between two literals is {0}, so {1} is widened from {2} to {0}; "
+                     "cast to {2}, the choice would keep it {2}",
                      nameOf(dtypeOf(cast)), review.quote(cast), nameOf(from)))
       .converts(cast)
       .becauseOfCast(cast)
-      .offer(format("cast the choice to {0}", nameOf(from)), review.rewrite().cast(review.nodeOf(choice), from),
+      .offer(format("cast the choice to {0}", nameOf(from)),
+             review.rewrite().cast(review.nodeOf(choice), from),
              review.narrowing().narrowTypeOf(cast) == from ? Results::Stay : Results::Change);
 }
 
@@ -185,7 +189,10 @@ void check(Review &review) {
       return;
     if (ConstantOp constant = culpritOf(cast, dtypeOf(cast.getInput())))
       checkConstant(review, cast, constant);
-    else if (Value partner = partnerOf(cast); partner && partner.getDefiningOp<SelectOp>()) checkChoice(review, cast, partner.getDefiningOp<SelectOp>()); else checkPair(review, cast);
+    else if (Value partner = partnerOf(cast); partner && partner.getDefiningOp<SelectOp>())
+      checkChoice(review, cast, partner.getDefiningOp<SelectOp>());
+    else
+      checkPair(review, cast);
   });
 }
 
@@ -197,10 +204,8 @@ const Rule avoidableUpcast{
     "A tile is widened by a rule of the language, and another spelling would keep it narrow.",
     "A literal keeps its own type, i32 or fp32, in `tl.maximum`, `tl.minimum`, `tl.clamp` and "
     "comparisons, and so does a variable that a plain assignment gave one. bf16 meets fp8 and "
-    "small "
-    "integers in fp32. It is a note where the result goes on to work that needs the wide type "
-    "anyway, "
-    "and for a comparison with a literal.",
+    "small integers in fp32. It is a note where the result goes on to work that needs the wide "
+    "type anyway, and for a comparison with a literal.",
     {"pixel_ptr=*u16", R"(i = tl.arange(0, 128)
 pixels = tl.load(pixel_ptr + i)
 tl.store(pixel_ptr + i, tl.maximum(pixels, 156))  # <-)"},

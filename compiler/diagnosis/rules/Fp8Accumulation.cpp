@@ -60,8 +60,7 @@ void check(Review &review) {
     review
         .report(warningIf(length > harmless && !review.restsOnGuess(dot.getA())), dot,
                 format("on sm_90 this fp8 dot sums {0} products in the tensor core's reduced "
-                       "precision, although "
-                       "its result is fp32; max_num_imprecise_acc bounds that",
+                       "precision, although its result is fp32; max_num_imprecise_acc bounds that",
                        std::isfinite(length) ? spellNumber(length) : "all of the loop's"))
         .becauseOfType(dot.getA())
         .because(spanOf(call), "max_num_imprecise_acc has no limit by default on sm_90")

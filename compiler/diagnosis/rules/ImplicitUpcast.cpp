@@ -27,16 +27,15 @@ void check(Review &review) {
 
 } // namespace
 
-const Rule implicitUpcast{
-    "implicit-upcast",
-    Severity::Note,
-    "A rule of the language widens a value.",
-    "Every upcast that the source does not spell and no other rule reports has this note, but for "
-    "those of constants and of scalar indices.",
-    {"x_ptr=*fp16 out_ptr=*fp32", R"(i = tl.arange(0, 128)
+const Rule implicitUpcast{"implicit-upcast",
+                          Severity::Note,
+                          "A rule of the language widens a value.",
+                          "Every upcast that the source does not spell and no other rule reports "
+                          "has this note, but for those of constants and of scalar indices.",
+                          {"x_ptr=*fp16 out_ptr=*fp32", R"(i = tl.arange(0, 128)
 total = tl.load(out_ptr + i) + tl.load(x_ptr + i)  # <-
 tl.store(out_ptr + i, total))"},
-    check,
-    Mark::Upcast};
+                          check,
+                          Mark::Upcast};
 
 } // namespace tilescope::diagnosis

@@ -82,8 +82,10 @@ void checkOperation(Review &review, BinaryOp op) {
   bool matters =
       observer || losesAll || isSettled(range) || calleeOf(review.code.parentOf(node)) == "abs";
   // Two bytes of data overflow as often as not.
-bool overflowsBytes = !matters && bitWidth(dtype) == 8 && !isCounting && llvm::isa_and_present<StoreOp>(userOf(op));
-Report report = review.report(warningIf((matters || overflowsBytes) && !review.restsOnGuess(op)), op,
+  bool overflowsBytes =
+      !matters && bitWidth(dtype) == 8 && !isCounting && llvm::isa_and_present<StoreOp>(userOf(op));
+  Report report = review.report(
+      warningIf((matters || overflowsBytes) && !review.restsOnGuess(op)), op,
       format("{0} is computed in {1}, so {2}", review.quote(op, "this"), nameOf(dtype), effect));
   report.becauseOfType(op.getLhs()).becauseOfType(op.getRhs());
   report.byRule(spanOf(node), isCounting ? "weak-literal" : "same-dtype");
@@ -95,11 +97,16 @@ Report report = review.report(warningIf((matters || overflowsBytes) && !review.r
   DType wider =
       losesAll ? (*shift + bitWidth(dtype) <= 32 ? DType::I32 : DType::I64) : typeHolding(range);
   if (overflowsBytes) {
-  auto tl = [&](std::string_view name) { return review.code.language(node->span, name); };
-  report.offer("saturate", review.rewrite().surround(node, tl("minimum(") + tl("maximum("), "").widen(node, 0, wider).surround(node, "",
-     format(", {0}), {1}).to({2})", spellNumber(lowestOf(dtype)), spellNumber(highestOf(dtype)), tl(languageName(dtype)))));
-}
-if (matters && wider != dtype)
+    auto tl = [&](std::string_view name) { return review.code.language(node->span, name); };
+    report.offer("saturate",
+                 review.rewrite()
+                     .surround(node, tl("minimum(") + tl("maximum("), "")
+                     .widen(node, 0, wider)
+                     .surround(node, "",
+                               format(", {0}), {1}).to({2})", spellNumber(lowestOf(dtype)),
+                                      spellNumber(highestOf(dtype)), tl(languageName(dtype)))));
+  }
+  if (matters && wider != dtype)
     report.offer(format("compute in {0}", nameOf(wider)),
                  carried ? review.rewrite().retype(review.startOf(carried), wider)
                          : review.rewrite().widen(node, 0, wider));
@@ -158,11 +165,9 @@ const Rule integerWrap{
     "Integer arithmetic leaves the range of its dtype.",
     "Operands of 8 or 16 bits are not promoted as they are in C, and unsigned ones have nothing "
     "below zero. It is a warning where the wrapped value is then widened, compared, divided or "
-    "used "
-    "as an offset, and where two tiles of bytes overflow. Otherwise it is at most a note. Ranges keep the rule quiet "
-    "on masked or shifted fields, and it leaves hashes and guarded differences alone. It also "
-    "covers "
-    "narrow sums, shifts that lose every bit, and loop counters.",
+    "used as an offset, and where two tiles of bytes overflow. Otherwise it is at most a note. "
+    "Ranges keep the rule quiet on masked or shifted fields, and it leaves hashes and guarded "
+    "differences alone. It also covers narrow sums, shifts that lose every bit, and loop counters.",
     {"a_ptr=*u8 b_ptr=*u8", R"(i = tl.arange(0, 128)
 mean = (tl.load(a_ptr + i) + tl.load(b_ptr + i)) // 2  # <-
 tl.store(a_ptr + i, mean))"},

@@ -48,8 +48,7 @@ const Rule literalOverflow{
     "A number is too large for the dtype that it takes, or is negative where that is unsigned.",
     "Triton refuses this only for an integer in arithmetic. Elsewhere a float becomes infinite and "
     "an integer wraps: in `tl.where`, a comparison, `other=`, `tl.full` or a store. An integer "
-    "that "
-    "is plainly a pattern of bits, such as -1 for all ones, is a note.",
+    "that is plainly a pattern of bits, such as -1 for all ones, is a note.",
     {"x_ptr=*fp16 n=i32", R"(i = tl.arange(0, 128)
 scores = tl.where(i < n, tl.load(x_ptr + i), -1e9)  # <-
 tl.store(x_ptr + i, scores - tl.max(scores)))"},

@@ -38,10 +38,8 @@ const Rule literalRounding{"literal-rounding",
                            Severity::Warning,
                            "A number changes in the dtype that it takes.",
                            "It is a warning where the number loses its point: it becomes exactly "
-                           "1, an exact count or limit "
-                           "becomes another, a fraction is dropped, or it moves by more than 5%. "
-                           "Ordinary rounding to fp16 "
-                           "or bf16 is a note.",
+                           "1, an exact count or limit becomes another, a fraction is dropped, or "
+                           "it moves by more than 5%. Ordinary rounding to fp16 or bf16 is a note.",
                            {"mean_ptr=*bf16", R"(i = tl.arange(0, 128)
 decayed = tl.load(mean_ptr + i) * 0.999  # <-
 tl.store(mean_ptr + i, decayed))"},

@@ -24,7 +24,7 @@ const Rule literalUnderflow{
     Severity::Warning,
     "A small number becomes zero in the dtype that it takes.",
     "An epsilon that meets fp16 is the usual one: it then guards nothing. bf16 could hold such "
-    "numbers, but up to Triton 3.6 a literal is cut to six decimals on its way there.",
+    "numbers, but Triton cuts a literal to six decimals on its way there.",
     {"x_ptr=*fp16", R"(i = tl.arange(0, 128)
 x = tl.load(x_ptr + i)
 size = tl.abs(x) + 1e-8  # <-

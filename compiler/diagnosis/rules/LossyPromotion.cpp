@@ -39,8 +39,7 @@ const Rule lossyPromotion{"lossy-promotion",
                           Severity::Warning,
                           "An operand is promoted to fp16, which cannot hold it.",
                           "fp16 wins over bf16 and over integers of any width. The rule is quiet "
-                          "where the integer's range "
-                          "stays within 2048.",
+                          "where the integer's range stays within 2048.",
                           {"x_ptr=*fp16 count_ptr=*i32", R"(i = tl.arange(0, 128)
 total = tl.load(x_ptr + i) * tl.load(count_ptr + i)  # <-
 tl.store(x_ptr + i, total))"},

@@ -35,7 +35,7 @@ void reportLiteral(Review &review, ConstantOp constant, CastOp cast) {
     report.becauseOfCast(cast);
   } else {
     report.byRule(spanOf(node),
-                  review.follows("strong-literal") ? "strong-literal" : "typed-literal");
+                  review.follows(LanguageRule::StrongLiteral) ? "strong-literal" : "typed-literal");
   }
   report.because(spanOf(widened), format("widening {0} does not bring its digits back", kept));
   if (assignment)
@@ -114,8 +114,7 @@ const Rule lostDoublePrecision{
     "A number passes through fp32 on its way into fp64 arithmetic.",
     "A plain assignment makes a float literal an fp32, and so do `tl.maximum`, `tl.minimum` and "
     "comparisons; the launcher does the same to a Python float. No cast of it shows in Triton's "
-    "IR. "
-    "It is a note where the result is narrowed again anyway.",
+    "IR. It is a note where the result is narrowed again anyway.",
     {"x_ptr=*fp64", R"(i = tl.arange(0, 128)
 third = 0.3333333333333333  # <-
 tl.store(x_ptr + i, tl.load(x_ptr + i) * third))"},

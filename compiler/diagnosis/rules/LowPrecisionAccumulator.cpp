@@ -113,11 +113,12 @@ void check(Review &review) {
     if (atomic.getKind() != AtomicKind::Add || !isHalf(dtypeOf(atomic)))
       return;
     review
-        .report(warningIf(!review.restsOnGuess(atomic.getPointer())), atomic,
-                format("this sum is held in memory as {0}, so it is rounded to {1} significant "
-                       "bits after each addition, "
-                       "in an order that changes from run to run; add into an fp32 array",
-                       nameOf(dtypeOf(atomic)), precisionOf(dtypeOf(atomic))))
+        .report(
+            warningIf(!review.restsOnGuess(atomic.getPointer())), atomic,
+            format(
+                "this sum is held in memory as {0}, so it is rounded to {1} significant bits after "
+                "each addition, in an order that changes from run to run; add into an fp32 array",
+                nameOf(dtypeOf(atomic)), precisionOf(dtypeOf(atomic))))
         .becauseOfType(atomic.getPointer())
         .because(spanOf(atomic.getOperation()),
                  "an atomic adds in the dtype that its pointer points to");
@@ -132,8 +133,7 @@ const Rule lowPrecisionAccumulator{
     "A running sum or product is held in fp16, bf16 or fp8.",
     "It covers values that a loop carries, also where they are cast back in each round, unrolled "
     "loops, and `tl.atomic_add`. A loop of under 8 rounds is a note. A running maximum loses "
-    "nothing, "
-    "and an iteration that feeds on itself, such as Newton's, is left alone.",
+    "nothing, and an iteration that feeds on itself, such as Newton's, is left alone.",
     {"x_ptr=*fp16 out_ptr=*fp16 rows=i32", R"(i = tl.arange(0, 128)
 total = tl.zeros((128,), tl.float16)
 for row in range(rows):

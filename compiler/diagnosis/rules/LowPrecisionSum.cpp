@@ -29,15 +29,20 @@ void check(Review &review) {
   constexpr int64_t fewest = 8;
   constexpr int64_t many = 32;
   review.forEach<DotOp>([&](DotOp dot) {
-  int64_t inner = shapeOf(dot.getA().getType()).back();
-  const Node *chosen = review.code.argumentOf(review.nodeOf(dot), SIZE_MAX, "out_dtype");
-  if (dtypeOf(dot) != DType::Fp16 || inner < many || !constantIn(dot.getAccumulator()))
-    return;
-  review.report(Severity::Note, dot, format("this dot adds its {0} products in fp16, which has 11 significant bits and ends at 65504", inner))
-    .because(spanOf(chosen), "out_dtype is the type of the accumulator too")
-    .offer("accumulate in fp32", review.rewrite().replace(chosen, review.code.language(spanOf(chosen), "float32")));
-});
-review.forEach([&](mlir::Operation *op) {
+    int64_t inner = shapeOf(dot.getA().getType()).back();
+    const Node *chosen = review.code.argumentOf(review.nodeOf(dot), SIZE_MAX, "out_dtype");
+    if (dtypeOf(dot) != DType::Fp16 || inner < many || !constantIn(dot.getAccumulator()))
+      return;
+    review
+        .report(Severity::Note, dot,
+                format("this dot adds its {0} products in fp16, which has 11 significant bits and "
+                       "ends at 65504",
+                       inner))
+        .because(spanOf(chosen), "out_dtype is the type of the accumulator too")
+        .offer("accumulate in fp32",
+               review.rewrite().replace(chosen, review.code.language(spanOf(chosen), "float32")));
+  });
+  review.forEach([&](mlir::Operation *op) {
     BinaryOp combiner = asBinary(combinerOf(op), {BinaryKind::Add, BinaryKind::Mul});
     if (!combiner || !isHalf(dtypeOf(combiner)) || lengthOf(op) < fewest ||
         picksOne(op->getOperand(0)))
@@ -77,9 +82,8 @@ const Rule lowPrecisionSum{
     Severity::Warning,
     "A long sum, scan or product is held in fp16 or bf16.",
     "`tl.sum` does not widen floats, as PyTorch's sum does. From 32 terms it is a warning, and "
-    "from 8 "
-    "a note. A `dtype=` that asks for the narrow type is a note, and a sum that only picks one "
-    "element is sound.",
+    "from 8 a note. A `dtype=` that asks for the narrow type is a note, and a sum that only picks "
+    "one element is sound.",
     {"x_ptr=*bf16 total_ptr=*fp32", R"(x = tl.load(x_ptr + tl.arange(0, 1024))
 tl.store(total_ptr, tl.sum(x))  # <-)"},
     check};

@@ -42,9 +42,8 @@ const Rule mixedSignedness{
     Severity::Warning,
     "A signed value that may be negative is promoted to an unsigned dtype.",
     "It happens where the unsigned operand is at least as wide, and where a literal from 2^31 up "
-    "is "
-    "compared with an i32. The rule is quiet if the value cannot be negative, or if only the low "
-    "bits of the result are used.",
+    "is compared with an i32. The rule is quiet if the value cannot be negative, or if only the "
+    "low bits of the result are used.",
     {"level_ptr=*i32 limit_ptr=*u32", R"(i = tl.arange(0, 128)
 level = tl.load(level_ptr + i)
 is_low = level < tl.load(limit_ptr)  # <-

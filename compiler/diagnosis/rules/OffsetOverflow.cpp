@@ -148,8 +148,8 @@ const Rule offsetOverflow{
     "The rule uses the launch. It is quiet where the values and the grid keep the offset in range, "
     "and where the array has fewer than 2^31 elements. It warns where they do not, and where an "
     "index is multiplied by a stride whose value is not known. A guessed stride counts as not "
-    "known; the offsets of one kernel then share one finding and one fix, "
-    "and it is a note if only a loop within one program could overflow.",
+    "known; the offsets of one kernel then share one finding and one fix, and it is a note if only "
+    "a loop within one program could overflow.",
     {"x_ptr=*fp16 stride=i32", R"(row = x_ptr + tl.program_id(0) * stride  # <-
 tl.store(row + tl.arange(0, 128), 0.0))"},
     check};

@@ -81,17 +81,16 @@ void check(Review &review) {
 
 } // namespace
 
-const Rule roundTrip{"round-trip",
-                     Severity::Warning,
-                     "A written cast is undone, with nothing gained in between.",
-                     "Rounding to a named narrow type that promotion or a store then widens again "
-                     "is a warning. With "
-                     "`x.dtype` as the type it is a note, and with both casts written it is left "
-                     "alone. Widening for "
-                     "work that gives the same bits in the narrow type is a note.",
-                     {"x_ptr=*fp32 bias_ptr=*fp32", R"(i = tl.arange(0, 128)
+const Rule roundTrip{
+    "round-trip",
+    Severity::Warning,
+    "A written cast is undone, with nothing gained in between.",
+    "Rounding to a named narrow type that promotion or a store then widens again is a warning. "
+    "With `x.dtype` as the type it is a note, and with both casts written it is left alone. "
+    "Widening for work that gives the same bits in the narrow type is a note.",
+    {"x_ptr=*fp32 bias_ptr=*fp32", R"(i = tl.arange(0, 128)
 y = tl.exp(tl.load(x_ptr + i)).to(tl.float16)  # <-
 tl.store(x_ptr + i, y + tl.load(bias_ptr + i)))"},
-                     check};
+    check};
 
 } // namespace tilescope::diagnosis

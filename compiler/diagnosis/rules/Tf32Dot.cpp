@@ -85,11 +85,9 @@ const Rule tf32Dot{
     Severity::Warning,
     "`tl.dot` on fp32 operands uses TF32 unless it is told otherwise.",
     "Any `input_precision` or `allow_tf32` is taken as a choice: write `input_precision=\"tf32\"` "
-    "to "
-    "keep the speed. It is a note where an operand comes from 16-bit data or the result goes to "
-    "it, "
-    "as TF32 is then no worse than the rest. "
-    "Of several dots in a kernel the first has the warning, with a fix for all.",
+    "to keep the speed. It is a note where an operand comes from 16-bit data or the result goes to "
+    "it, as TF32 is then no worse than the rest. Of several dots in a kernel the first has the "
+    "warning, with a fix for all.",
     {"a_ptr=*fp32 b_ptr=*fp32", R"(cell = tl.arange(0, 32)[:, None] * 32 + tl.arange(0, 32)[None, :]
 product = tl.dot(tl.load(a_ptr + cell), tl.load(b_ptr + cell))  # <-
 tl.store(a_ptr + cell, product))"},

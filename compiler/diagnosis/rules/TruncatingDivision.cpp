@@ -41,12 +41,14 @@ bool isHandled(const Review &review, BinaryOp op) {
     return true;
   // `max(a // b * b, 0)`
   if (op.getKind() == BinaryKind::Div && findUse(op, [&](mlir::OpOperand &use) {
-    if (asBinary(use.getOwner(), {BinaryKind::Max}))
-      return review.rangeOf(use.getOwner()->getResult(0)).low >= 0 ? Step::Found : Step::Stop;
-    return asBinary(use.getOwner(), {BinaryKind::Mul}) || llvm::isa<CastOp>(use.getOwner()) ? Step::Follow : Step::Stop;
-  }))
+        if (asBinary(use.getOwner(), {BinaryKind::Max}))
+          return review.rangeOf(use.getOwner()->getResult(0)).low >= 0 ? Step::Found : Step::Stop;
+        return asBinary(use.getOwner(), {BinaryKind::Mul}) || llvm::isa<CastOp>(use.getOwner())
+                   ? Step::Follow
+                   : Step::Stop;
+      }))
     return true;
-// `a // b - (a % b < 0)`
+  // `a // b - (a % b < 0)`
   for (BinaryOp twin : op->getBlock()->getOps<BinaryOp>())
     if (twin.getKind() == BinaryKind::Rem && hasSignTest(twin) &&
         isAlike(review, twin.getLhs(), op.getLhs()))
@@ -85,10 +87,14 @@ bool isShiftedBack(const Review &review, Value dividend) {
     if (!op)
       return Step::Stop;
     Range index = review.rangeOf(op.getLhs());
-    bool shifts = op.getKind() == BinaryKind::Sub && index.basis.variables && index.low == 0 && index.reachesLow &&
-                  !review.rangeOf(op.getRhs()).basis.variables && llvm::isa<mlir::BlockArgument>(unmoved(op.getRhs()));
+    bool shifts = op.getKind() == BinaryKind::Sub && index.basis.variables && index.low == 0 &&
+                  index.reachesLow && !review.rangeOf(op.getRhs()).basis.variables &&
+                  llvm::isa<mlir::BlockArgument>(unmoved(op.getRhs()));
     // Adding a size first or afterwards is the usual cure.
-    bool addsSize = op.getKind() == BinaryKind::Add && llvm::any_of(op->getOperands(), [](Value operand) { return llvm::isa<mlir::BlockArgument>(unmoved(operand)); });
+    bool addsSize =
+        op.getKind() == BinaryKind::Add && llvm::any_of(op->getOperands(), [](Value operand) {
+          return llvm::isa<mlir::BlockArgument>(unmoved(operand));
+        });
     return shifts ? Step::Found : addsSize ? Step::Stop : Step::Follow;
   }));
 }
@@ -102,16 +108,20 @@ std::optional<Severity> riskOf(Review &review, BinaryOp op) {
   if (!range.basis.hasData) {
     if (range.reachesLow)
       return Severity::Warning;
-    return isShiftedBack(review, dividend) ? std::optional(warningIf(!range.basis.hasGuess)) : std::nullopt;
+    return isShiftedBack(review, dividend) ? std::optional(warningIf(!range.basis.hasGuess))
+                                           : std::nullopt;
   }
   bool holdsTileOfData = bool(findInput(dividend, [](Value each) {
-    return !each.getDefiningOp<LoadOp>() ? Step::Follow : isTile(each.getType()) ? Step::Found : Step::Stop;
+    return !each.getDefiningOp<LoadOp>() ? Step::Follow
+           : isTile(each.getType())      ? Step::Found
+                                         : Step::Stop;
   }));
   bool wasFloat = isFloat(dtypeOf(unconverted(dividend)));
   if (!isTile(unmoved(dividend).getType()) || !holdsTileOfData || !(range.reachesLow || wasFloat))
     return std::nullopt;
   // Lengths and indices in memory are signed only for want of a better type.
-  return warningIf(wasFloat || !(review.feedsAddress(op) || review.feedsAddress(unconverted(dividend))));
+  return warningIf(wasFloat ||
+                   !(review.feedsAddress(op) || review.feedsAddress(unconverted(dividend))));
 }
 
 void offerFloor(const Review &review, BinaryOp op, const Node *node, Report &report) {
@@ -170,6 +180,8 @@ void check(Review &review) {
                              isRemainder ? "% on run-time values keeps the sign of the dividend"
                                          : "// on run-time integers rounds toward zero",
                              example));
+    if (isFloat(dtypeOf(op)))
+      report.note(node->span, "Triton 3.1 gave Python's result");
     report.becauseOfType(op.getLhs());
     report.because(
         review.code.operandOf(node, hasNegativeDivisor ? 1 : 0)->span,
@@ -187,12 +199,10 @@ const Rule truncatingDivision{
     "truncating-division",
     Severity::Warning,
     "`//` or `%` meets a negative value, and gives what C gives and not what Python does.",
-    "The rule warns where an index goes below zero or has an unknown argument taken from it, and " "for tiles of signed data; if those are used as indices it is a note. "
-" It is quiet "
-    "for "
-    "sizes, for loaded lengths, for `x % n == 0`, and where the kernel tests the sign "
-    "or "
-    "masks those lanes itself.",
+    "The rule warns where an index goes below zero or has an unknown argument taken from it, and "
+    "for tiles of signed data; if those are used as indices it is a note. It is quiet for sizes, "
+    "for loaded lengths, for `x % n == 0`, and where the kernel tests the sign or masks those "
+    "lanes itself.",
     {"ring_ptr=*fp32 out_ptr=*fp32", R"(i = tl.arange(0, 128)
 previous = (i - 1) % 128  # <-
 tl.store(out_ptr + i, tl.load(ring_ptr + previous)))"},

@@ -61,19 +61,25 @@ void checkSyntax(Review &review) {
   const syntax::FunctionDef *kernel = code.functionAround(review.subject.kernel.nameSpan);
   if (!kernel)
     return;
+  bool hasBlockPointer = false;
   syntax::walk(*kernel, [&](const Node &node) {
     auto note = [&](std::string_view rule, std::string message) {
       review.report(Severity::Note, node.span, std::move(message)).byRule(node.span, rule);
     };
     std::string_view callee = calleeOf(&node);
-    if (operatorOf(&node) == syntax::BinaryOperator::Mod && review.follows("floored-remainder")) {
+    if (operatorOf(&node) == syntax::BinaryOperator::Mod &&
+        review.follows(LanguageRule::FlooredRemainder)) {
       if (std::optional<DType> dtype = code.dtypeOf(&node); dtype && isFloat(*dtype))
         note("floored-remainder", "% on floats has the sign of the divisor here; in Triton 3.6 it "
                                   "has that of the dividend");
-    } else if (callee == "softmax" && !code.argumentOf(&node, 1, "dim")) {
-      if (const frontend::TypedSpan *type = code.typeOf(&node); type && type->shape.size() > 1)
-        note("softmax-first-axis",
-             "with no `dim`, softmax works along axis 0, and Triton 3.1 has no `dim`");
+    } else if (callee == "make_block_ptr" && code.typeOf(&node) &&
+               !std::exchange(hasBlockPointer, true)) {
+      std::string_view last = numberOf(frontend::triton::releasesWith(callee).last);
+      review
+          .report(Severity::Note, node.span,
+                  format("Triton {0} has block pointers, and Triton {1} only tensor descriptors",
+                         last, numberOf(frontend::triton::always.last)))
+          .because(node.span, "later releases have no tl.make_block_ptr");
     }
   });
 }
@@ -99,20 +105,18 @@ void check(Review &review) {
 
 } // namespace
 
-const Rule versionDependent{"version-dependent",
-                            Severity::Warning,
-                            "The code means something else in another release of Triton.",
-                            "It is a note where the code is sound under the chosen rules, and a "
-                            "warning where it is not. It "
-                            "covers unsigned offsets, sums of narrow types, `%` on floats, stores "
-                            "through boolean pointers, "
-                            "`softmax` without an axis, and block pointers. `--compare-rules` "
-                            "lists every line that differs "
-                            "between two releases.",
-                            {"code_ptr=*u8 table_ptr=*fp32 out_ptr=*fp32", R"(i = tl.arange(0, 128)
+const Rule versionDependent{
+    "version-dependent",
+    Severity::Warning,
+    "The code means something else in another release of Triton.",
+    "It is a note where the code is sound under the chosen rules, and a warning where it is not. "
+    "It covers unsigned offsets, sums of narrow types, `%` on floats, stores through boolean "
+    "pointers, and block pointers. `--compare-rules` lists every line that differs between two "
+    "releases.",
+    {"code_ptr=*u8 table_ptr=*fp32 out_ptr=*fp32", R"(i = tl.arange(0, 128)
 value = tl.load(table_ptr + tl.load(code_ptr + i))  # <-
 tl.store(out_ptr + i, value))"},
-                            check,
-                            Mark::Upcast};
+    check,
+    Mark::Upcast};
 
 } // namespace tilescope::diagnosis
