@@ -52,7 +52,8 @@ void checkSum(Review &review, CastOp cast) {
 
 void checkIndex(Review &review, CastOp cast) {
   checkSum(review, cast);
-  for (BinaryOp op : overflowsIn(review, cast.getInput())) {
+  llvm::DenseSet<mlir::Value> seen;
+  for (BinaryOp op : overflowsIn(review, cast.getInput(), seen)) {
     Range range = review.ranges->unwrapped(op);
     // A hash wraps on purpose.
     if (review.isReported(op) || isUnsignedInteger(dtypeOf(op)) ||

@@ -110,8 +110,10 @@ void report(Review &review, Severity severity, llvm::ArrayRef<BinaryOp> ops,
 void check(Review &review) {
   // Without a launch every offset of a kernel is in the same doubt, which is worth saying once.
   llvm::SetVector<BinaryOp, std::vector<BinaryOp>, std::set<BinaryOp>> doubted;
+  // An unrolled loop adds to one offset again and again, and its start needs only one look.
+  llvm::DenseMap<mlir::Location, llvm::DenseSet<Value>> seen;
   review.forEach<AddPtrOp>([&](AddPtrOp address) {
-    std::vector<BinaryOp> ops = overflowsIn(review, address.getOffset());
+    std::vector<BinaryOp> ops = overflowsIn(review, address.getOffset(), seen[address.getLoc()]);
     std::optional<Real> last =
         ops.empty() ? std::nullopt : lastElementOf(review, address.getPointer());
     for (BinaryOp op : ops) {

@@ -10,14 +10,15 @@ bool isSettled(const Range &range) {
   return !basis.hasData && !basis.hasUnknown && !basis.hasGuess && !basis.hasOpenGrid;
 }
 
-std::vector<BinaryOp> overflowsIn(const Review &review, Value sum) {
+std::vector<BinaryOp> overflowsIn(const Review &review, Value sum, llvm::DenseSet<Value> &seen) {
   auto overflows = [&](BinaryOp op) {
     return op && bitWidth(dtypeOf(op)) == 32 && !review.ranges->unwrapped(op).fits(dtypeOf(op));
   };
   std::vector<BinaryOp> found;
   findInput(sum, [&](Value each) {
     mlir::Operation *op = each.getDefiningOp();
-    if (!isNumber(each) || isFloat(dtypeOf(each)) || bitWidth(dtypeOf(each)) < 32)
+    if (!seen.insert(each).second || !isNumber(each) || isFloat(dtypeOf(each)) ||
+        bitWidth(dtypeOf(each)) < 32)
       return Step::Stop;
     if (BinaryOp product = asBinary(op, {BinaryKind::Mul, BinaryKind::Shl})) {
       if (overflows(product))

@@ -11,7 +11,9 @@ bool isSettled(const Range &range);
 
 /// The 32-bit ops in a sum whose result may not fit: its terms that are products, and an addition
 /// that overflows by itself under the launch's values.
-std::vector<typed::BinaryOp> overflowsIn(const Review &review, mlir::Value sum);
+/// Parts of it that are in `seen` are left out, and the others are added to that.
+std::vector<typed::BinaryOp> overflowsIn(const Review &review, mlir::Value sum,
+                                         llvm::DenseSet<mlir::Value> &seen);
 
 /// The scalar size that an index is compared with, as in a mask; null if there is none.
 mlir::Value boundOf(typed::BinaryOp product);
