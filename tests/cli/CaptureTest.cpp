@@ -67,10 +67,10 @@ x = tensor(range(600))
 double[lambda meta: (600 // meta["BLOCK"], 2)](x.view([20, 30], [1, 20]), x.view([8], offset=3), 1.0,
                                                num_warps=2)
 )");
-  EXPECT_THAT(launches(), ElementsAre(ElementsAre("x_ptr fp32[20,30]:strides(1,20)",
-                                                  "y_ptr fp32[8]:same(x_ptr):offset(3)", "n 1.0",
-                                                  "BLOCK 64", "grid 9,2", "num_warps 2",
-                                                  "num_stages 3")));
+  EXPECT_THAT(launches(),
+              ElementsAre(ElementsAre("x_ptr fp32[20,30]:strides(1,20)",
+                                      "y_ptr fp32[8]:same(x_ptr):offset(3)", "n 1.0", "BLOCK 64",
+                                      "grid 9,2", "num_warps 2", "num_stages 3")));
 }
 
 TEST_F(Capture, SpellsEachKindOfConstant) {
@@ -83,8 +83,9 @@ def options(p, absent, A: tl.constexpr, B: tl.constexpr, C: tl.constexpr, D: tl.
   Outcome outcome = capture(kernels, R"(
 options[(1,)](tensor([1]), None, "it's", tl.float16, double, (2, 4), -float("inf"), True, object())
 )");
-  EXPECT_THAT(launches().at(0), IsSupersetOf({"absent None", R"(A 'it\'s')", "B tl.float16",
-                                              "C double", "D (2,4,)", "E float('-inf')", "F True"}));
+  EXPECT_THAT(launches().at(0),
+              IsSupersetOf({"absent None", R"(A 'it\'s')", "B tl.float16", "C double", "D (2,4,)",
+                            "E float('-inf')", "F True"}));
   EXPECT_THAT(outcome.err, HasSubstr("options: G is left out"));
 }
 
@@ -93,9 +94,9 @@ TEST_F(Capture, KeepsTuplesOfArraysAndDescriptors) {
 x = tensor(range(512))
 double[(1,)]((x, 5, x), TensorDescriptor(tensor(range(512)).view([16, 32]), [8, 16]), 1)
 )");
-  EXPECT_THAT(launches().at(0), IsSupersetOf({"x_ptr.0 fp32[512]", "x_ptr.1 5",
-                                              "x_ptr.2 fp32[512]:same(x_ptr.0)",
-                                              "y_ptr fp32[16,32]:block(8,16)"}));
+  EXPECT_THAT(launches().at(0),
+              IsSupersetOf({"x_ptr.0 fp32[512]", "x_ptr.1 5", "x_ptr.2 fp32[512]:same(x_ptr.0)",
+                            "y_ptr fp32[16,32]:block(8,16)"}));
 }
 
 TEST_F(Capture, KeepsOnlyTheConfigThatAutotuningChose) {
@@ -165,7 +166,8 @@ double.effect = effect
 double[(2,)](tensor(range(100)), tensor([0] * 100), 100)
 )",
           {"--results"});
-  EXPECT_THAT(tilec({"run", launchFile}).out, AllOf(HasSubstr("y_ptr matches"), Not(HasSubstr("x_ptr"))));
+  EXPECT_THAT(tilec({"run", launchFile}).out,
+              AllOf(HasSubstr("y_ptr matches"), Not(HasSubstr("x_ptr"))));
   scratch.write("kernels.py", replaced(doubler, "x * 2", "x * 3"));
   EXPECT_EQ(tilec({"run", launchFile}).status, 1);
   EXPECT_EQ(tilec({"run", launchFile, "--arg", "n=50"}).status, 0);

@@ -194,5 +194,21 @@ def outer(v):
   EXPECT_THAT(findings(replaced(text, "outer(x)", "outer(x)  # tilescope: ignore")), IsEmpty());
 }
 
+TEST_F(Reviewing, RuleSetsAreComparedLineByLine) {
+  std::vector<std::string> words{"--compare-rules=3.1,triton-3.6", "--arg=x_ptr=*bf16"};
+  std::string text =
+      kernelWith("y = x.to(tl.int32)\n    total = tl.sum(x)\n    z = tl.gather(x, i, 0)");
+  Outcome outcome = check(text, words);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out,
+              HasSubstr("k.py:9:5: type of total\n  triton-3.1: fp32\n  triton-3.6: bf16\n"));
+  words.emplace_back("--json");
+  llvm::json::Value report = check(text, words).json();
+  EXPECT_THAT(rowsAt(report, "kernels.0.differences", {"line", "kind", "b"}),
+              ElementsAre("9 type bf16", "10 acceptance accepted"));
+  EXPECT_EQ(textAt(report, "kernels.0.statuses"), R"(["error","ok"])");
+  EXPECT_EQ(check(text, {"--rules=triton-3.1"}).status, 1);
+}
+
 } // namespace
 } // namespace tilescope

@@ -51,10 +51,13 @@ TEST_F(Reviewing, ExplainsWithCostsAndAnEditThatSilences) {
   EXPECT_EQ(textAt(client.call("tilescope/explain", R"({"launch": "clamped"})"), "findings"), "[]");
 }
 
-TEST_F(Reviewing, SweepsAndListsRules) {
+TEST_F(Reviewing, SweepsAndComparesRules) {
   client.open("untitled:a.py", doubler + "    total = tl.sum(x.to(tl.bfloat16))\n");
   Value sweep = client.call("tilescope/sweep", R"({"vary": ["x_ptr"]})");
   EXPECT_THAT(rowsAt(sweep, "columns", {"dtype", "variables.1.dtype"}), Contains("u8 u8"));
+  Value comparison = client.call("tilescope/compareRules", R"({"against": "triton-3.1"})");
+  EXPECT_THAT(rowsAt(comparison, "differences", {"span.0", "name", "a", "b"}),
+              ElementsAre("9 total bf16 fp32"));
   EXPECT_THAT(rowsAt(client.call("tilescope/devices"), "rules", {"name"}),
               ElementsAre("Triton 3.6", "Triton 3.1", "Triton 3.9"));
 }
