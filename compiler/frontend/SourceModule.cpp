@@ -91,7 +91,8 @@ void listKernels(ModuleState &state) {
     for (const triton::JitParameter &parameter : function->parameters)
       kernel.parameters.push_back(describeParameter(state, parameter));
     kernel.hasSyntaxError = definition.error.has_value();
-    kernel.isHelper = callees.contains(&definition);
+    bool isMethod = !kernel.parameters.empty() && kernel.parameters.front().name == "self";
+    kernel.isHelper = isMethod || callees.contains(&definition);
     state.host.describe(*function, kernel);
   }
 }

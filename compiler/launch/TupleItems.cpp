@@ -12,7 +12,7 @@ struct ByNumber {
 /// The items that the sources give of `parameter`, down to the first source that gives it whole.
 std::set<std::string, ByNumber> itemsOf(const std::string &parameter,
                                         const LaunchSources &sources) {
-  static const llvm::Regex indices("^([.][0-9]+)+$");
+  static const llvm::Regex indices("^([.][0-9]+(_[^.]+)?)+$");
   std::vector<std::string> names[3];
   llvm::append_range(names[0], llvm::make_first_range(sources.user.arguments));
   llvm::append_range(names[1], llvm::make_first_range(sources.saved.arguments));

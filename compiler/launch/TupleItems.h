@@ -1,6 +1,7 @@
 #pragma once
 
 // A tuple that holds arrays is given item by item: the parameter `xs` as `xs.0`, `xs.1` and so on.
+// An item of a named tuple has its field too: `xs.0_keys`.
 
 #include "compiler/launch/Resolve.h"
 

@@ -64,6 +64,40 @@ TEST(LaunchSite, HeuristicsFollowTheArgumentsAndYieldToTheUser) {
               AllOf(HasSubstr("BLOCK=2048"), HasSubstr("num_warps=16")));
 }
 
+TEST(LaunchSite, ANamedTupleKeepsItsFields) {
+  pipeline::Input input = inputOf(script(R"(
+from collections import namedtuple
+@triton.jit
+def fill(view):
+    tl.store(view.data + view[1], view.size)
+fill[(1,)](namedtuple("View", "data size")(x, 3))
+)"));
+  pipeline::Compilation compilation(input.targets.back(), {}, "sm_90");
+  EXPECT_EQ(compilation.status(), pipeline::Status::Ok);
+  EXPECT_THAT(listingOf(compilation), HasSubstr("view.0_data=fp32[1000] view.1_size=3"));
+}
+
+TEST(LaunchSite, StridesOfAFormatThatIsNotModelledAreNotKnown) {
+  for (std::string array : {"torch.empty(2, 3, 4, 5).to(", "torch.empty(2, 3, 4, 5, ",
+                            "torch.empty_like(torch.empty(2, 3, 4, 5), "})
+    EXPECT_THAT(
+        launchesIn(script("y = " + array +
+                          "memory_format=torch.channels_last)\ndouble[(1,)](x, y.stride(3), 8)")),
+        ElementsAre(HasSubstr(" n? ")));
+}
+
+TEST(LaunchSite, ATableOfAddressesHoldsIntegers) {
+  EXPECT_THAT(launchesIn(script("double[(1,)](torch.tensor([x.data_ptr()] * 2), 2, 2)")),
+              ElementsAre(HasSubstr("p=i64[2]")));
+}
+
+TEST(LaunchSite, AMethodIsNoKernel) {
+  EXPECT_EQ(
+      inputOf(script("class Tile:\n    @triton.jit\n    def rows(self):\n        return self.m\n"))
+          .targets.size(),
+      1U);
+}
+
 TEST(LaunchSite, AKernelWithoutASiteTakesItsFirstConfig) {
   EXPECT_THAT(launchesIn(script("", "@triton.autotune([triton.Config({'BLOCK': b}, num_warps=2) "
                                     "for b in (32, 64)], key=['n'])")),

@@ -224,7 +224,8 @@ def flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     """The items of a tuple with an array in it are arguments of their own: `xs.0`, `xs.1`."""
     if isinstance(value, (tuple, list)) and holds_array(value):
         for index, item in enumerate(value):
-            yield from flattened(f"{name}.{index}", item)
+            field = f"_{value._fields[index]}" if hasattr(value, "_fields") else ""
+            yield from flattened(f"{name}.{index}{field}", item)
     else:
         yield name, value
 

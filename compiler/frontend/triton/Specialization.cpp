@@ -79,9 +79,22 @@ private:
       return std::nullopt;
     requireTuples();
     std::vector<Value> items;
-    while (std::optional<Value> item = bindNamed(format("{0}.{1}", path, items.size()), launch))
+    std::vector<std::string> fields;
+    while (true) {
+      std::string itemPath = format("{0}.{1}", path, items.size());
+      for (const Argument &each : launch.arguments)
+        if (llvm::StringRef field = each.name; field.consume_front(itemPath + "_")) {
+          itemPath += "_" + fields.emplace_back(field.split('.').first);
+          break;
+        }
+      std::optional<Value> item = bindNamed(itemPath, launch);
+      if (!item)
+        break;
       items.push_back(*item);
-    return Value::tuple(std::move(items));
+    }
+    if (fields.size() != items.size())
+      fields.clear();
+    return Value::tuple(std::move(items), std::move(fields));
   }
 
   Value bindArgument(const ArgumentValue &argument) {
@@ -203,6 +216,9 @@ private:
     if (item.isNone() || item.getIf<JitFunction>() || (!item.isBool() && item.asInt() == 1))
       return item;
     std::optional<DType> dtype = item.isNumber() ? launcherTypeOf(item) : std::nullopt;
+    if (!dtype && item.isNumber())
+      evaluator.semantics.refuse(
+          format("`{0}` is given {1}, which fits no integer type", name, reprOf(item)));
     if (!dtype)
       evaluator.semantics.refuse(format(
           "`{0}` is given {1}, so it needs the annotation tl.constexpr", name, reprOf(item)));

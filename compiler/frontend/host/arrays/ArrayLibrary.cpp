@@ -65,6 +65,11 @@ struct NestedReader {
         category.reset();
       return depth == shape.size();
     }
+    if (value.getIf<Address>()) {
+      if (category == 0)
+        category = 1;
+      return depth == shape.size();
+    }
     constexpr size_t maxDepth = 16;
     std::optional<std::vector<Value>> items;
     if (!value.isStr() && depth < maxDepth)
@@ -250,7 +255,7 @@ Tensor *ArrayLibrary::toTensor(Evaluator &evaluator, const Value &value,
   if (value.isNone() || !reader.read(value, 0, true))
     return nullptr;
   if (!dtype && reader.category)
-    dtype = reader.values.empty()
+    dtype = llvm::is_contained(reader.shape, 0)
                 ? defaultFloat
                 : std::array{DType::I1, DType::I64, defaultFloat}[*reader.category];
   bool isWhole = std::ssize(reader.values) == llvm::product_of(reader.shape);

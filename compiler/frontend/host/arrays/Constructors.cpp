@@ -37,6 +37,8 @@ std::optional<Sizes> shapeArgument(const ArrayCall &call) {
 
 Value filled(ArrayCall &call, std::optional<DType> dtype, std::optional<Sizes> shape,
              Contents contents) {
+  if (call.get(SIZE_MAX, {"memory_format"}).isUnknown())
+    shape.reset();
   if (!shape || call.get(SIZE_MAX, {"order"}).str() != "F")
     return call.library.make(dtype, shape, std::move(contents));
   std::ranges::reverse(*shape);
@@ -49,7 +51,7 @@ Value like(ArrayCall &call, size_t dtypePosition, Contents contents) {
   if (Value shape = call.get(SIZE_MAX, {"shape"}); call.args.keyword("shape") && !shape.isNone())
     return call.library.make(dtype, readSizes(call.evaluator, shape), std::move(contents));
   std::optional<Layout> layout;
-  if (model)
+  if (model && !call.get(SIZE_MAX, {"memory_format"}).isUnknown())
     layout = call.get(SIZE_MAX, {"memory_format", "order"}).str() == "C" ? model->rowMajorLayout()
                                                                          : model->packedLayout();
   return call.library.make(dtype, layout, std::move(contents));

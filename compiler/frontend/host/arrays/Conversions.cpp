@@ -7,10 +7,13 @@ namespace {
 
 Value cast(const ArrayCall &call, std::optional<DType> dtype, bool alwaysCopies) {
   Tensor &self = *call.self;
-  if (dtype && dtype == self.dtype && !alwaysCopies)
+  // Formats such as channels_last are not modelled, so their strides are not known.
+  Value order = call.get(SIZE_MAX, {"memory_format", "order"});
+  if (dtype && dtype == self.dtype && !alwaysCopies && !order.isUnknown())
     return self;
-  bool isRowMajor = call.get(SIZE_MAX, {"memory_format", "order"}).str() == "C";
-  Tensor &result = self.copy(dtype, isRowMajor ? self.rowMajorLayout() : self.packedLayout());
+  Tensor &result = self.copy(dtype, order.isUnknown()    ? std::nullopt
+                                    : order.str() == "C" ? self.rowMajorLayout()
+                                                         : self.packedLayout());
   if (dtype == DType::I1 && !result.elements() && !result.contents().uniformValue())
     result.storage->contents = {};
   return result;

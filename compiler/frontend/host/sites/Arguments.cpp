@@ -90,7 +90,9 @@ void flatten(const std::string &name, const Value &value,
     return;
   }
   for (auto [position, item] : llvm::enumerate(value.items()))
-    flatten(name + "." + std::to_string(position), item, items);
+    flatten(name + "." + std::to_string(position) +
+                (value.fields().empty() ? "" : "_" + value.fields()[position]),
+            item, items);
 }
 
 } // namespace tilescope::frontend::host
