@@ -25,7 +25,9 @@ def files_in(folder):
 
 
 def check(tilec, file):
-    result = subprocess.run([tilec, "check", "--json", file], capture_output=True, text=True, check=False)
+    result = subprocess.run(
+        [tilec, "check", "--json", file], capture_output=True, text=True, check=False
+    )
     if not result.stdout:
         print(f"{file}: exit status {result.returncode}", file=sys.stderr)
     return json.loads(result.stdout)["kernels"] if result.stdout else []
@@ -36,17 +38,25 @@ def launch_with_floats(kernel, file, dtype):
     names = [
         each["name"]
         for each in kernel["arguments"]
-        if each["origin"] == "guess" and each["value"].lstrip("*").startswith(("fp32[", "fp16[", "bf16["))
+        if each["origin"] == "guess"
+        and each["value"].lstrip("*").startswith(("fp32[", "fp16[", "bf16["))
         and not (dtype != "fp32" and each["value"].endswith((":out", ":zeros")))
     ]
     arguments = {name: {"pointer": dtype} for name in names}
-    return {"name": f"{kernel['name']} {kernel['launch']} {dtype}", "file": str(file), "kernel": kernel["name"], "args": arguments}
+    return {
+        "name": f"{kernel['name']} {kernel['launch']} {dtype}",
+        "file": str(file),
+        "kernel": kernel["name"],
+        "args": arguments,
+    }
 
 
 def warnings_of(options, file):
     kernels = check(options.tilec, file)
     sound = [kernel for kernel in kernels if kernel["status"] == "ok" and file.suffix == ".py"]
-    launches = [launch_with_floats(kernel, file, dtype) for kernel in sound for dtype in options.floats]
+    launches = [
+        launch_with_floats(kernel, file, dtype) for kernel in sound for dtype in options.floats
+    ]
     if launches:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "typed.launches.json"
@@ -73,14 +83,22 @@ def draw(warnings, options):
 
 
 def show(warning, context):
-    print(f"\n{warning['file']}:{warning['line']} ({warning['launch']}) [{warning['rule']}] {warning['message']}")
+    print(
+        f"\n{warning['file']}:{warning['line']} ({warning['launch']}) [{warning['rule']}] {warning['message']}"
+    )
     lines = Path(warning["file"]).read_text().splitlines()
-    for number in range(max(1, warning["line"] - context), min(len(lines), warning["line"] + context) + 1):
+    for number in range(
+        max(1, warning["line"] - context), min(len(lines), warning["line"] + context) + 1
+    ):
         print(f"{'>' if number == warning['line'] else ' '} {lines[number - 1]}")
 
 
 def score(path):
-    rows = list(csv.DictReader((line for line in path.read_text().splitlines() if line[0] != "#"), delimiter="\t"))
+    rows = list(
+        csv.DictReader(
+            (line for line in path.read_text().splitlines() if line[0] != "#"), delimiter="\t"
+        )
+    )
     totals = Counter(row["rule"] for row in rows)
     good = Counter(row["rule"] for row in rows if row["verdict"] == "right")
     for rule, total in totals.most_common():
@@ -92,7 +110,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folders", nargs="*", type=Path)
     parser.add_argument("--tilec", default=ROOT / "build" / "bin" / "tilec")
-    parser.add_argument("--floats", action="append", default=[], help="also with float arrays of this dtype")
+    parser.add_argument(
+        "--floats", action="append", default=[], help="also with float arrays of this dtype"
+    )
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--per-rule", type=int, default=15)
@@ -106,7 +126,11 @@ def main():
     if options.folders:
         files = [file for folder in options.folders for file in files_in(folder.resolve())]
         with ThreadPoolExecutor(options.jobs) as pool:
-            warnings = [each for found in pool.map(lambda file: warnings_of(options, file), files) for each in found]
+            warnings = [
+                each
+                for found in pool.map(lambda file: warnings_of(options, file), files)
+                for each in found
+            ]
         if options.cache:
             options.cache.write_text(json.dumps(warnings))
     elif options.cache:
