@@ -78,7 +78,7 @@ public:
     Severity least = options.json || options.explains ? Severity::Note : Severity::Warning;
     if (!comparison)
       for (const Module &module : input.modules)
-        checkFixes(reviewsIn(module, launches), othersIn(module, input), least);
+        checkFixes(reviewsIn(module, launches), othersIn(module, input, launches), least);
     for (Checked &launch : launches)
       print(launch, targets.size() > 1);
   }
@@ -97,11 +97,20 @@ public:
 
 private:
   /// The launches that the options leave out.
-  std::vector<Target> othersIn(const Module &module, const Input &input) const {
+  std::vector<Target> othersIn(const Module &module, const Input &input,
+                               const std::vector<Checked> &chosen) const {
     bool isAll = options.kernel.empty() && options.launch.empty() && options.arguments.empty();
+
+    // A kernel that nothing launches has a launch of guesses, which given arguments replace.
+    auto isReplaced = [&](const Target &target) {
+      return !target.site.site.valid() && target.saved.arguments.empty() &&
+             llvm::any_of(chosen,
+                          [&](const Checked &one) { return one.target().kernel == target.kernel; });
+    };
     std::vector<Target> others;
-    llvm::copy_if(input.targets, std::back_inserter(others),
-                  [&](const Target &target) { return !isAll && target.module == module; });
+    llvm::copy_if(input.targets, std::back_inserter(others), [&](const Target &target) {
+      return !isAll && target.module == module && !isReplaced(target);
+    });
     return others;
   }
 
@@ -113,7 +122,7 @@ private:
       std::vector<Review *> reviews = reviewsIn(module, launches);
       if (reviews.empty())
         continue;
-      FixedSource result = applyFixes(reviews, othersIn(module, input), options.fixesAll);
+      FixedSource result = applyFixes(reviews, othersIn(module, input, launches), options.fixesAll);
       if (result.cured.empty())
         continue;
       std::string path(module->file().path());

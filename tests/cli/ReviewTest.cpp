@@ -144,6 +144,15 @@ TEST_F(Reviewing, FixAppliesOnlyWhatKeepsResultsAndKeepsTheFormatting) {
   EXPECT_THAT(rowsAt(report, "kernels.0.findings", {"severity"}), Not(Contains("warning")));
 }
 
+TEST_F(Reviewing, GuessesThatArgumentsReplaceHaveNoSayInAFix) {
+  // With the fp32 that would be guessed, a cast to bf16 changes results.
+  llvm::json::Value report =
+      tilec({"check", "tests/cases/bf16_times_fp8_weight.py", "--json", "--arg=act_ptr=*bf16",
+             "--arg=w_ptr=*fp8e4nv", "--arg=out_ptr=*bf16", "--arg=BLOCK=128"})
+          .json();
+  EXPECT_EQ(textAt(report, "kernels.0.findings.0.fix.bit_identical"), "true");
+}
+
 TEST_F(Reviewing, NarrowLeavesNoWideTileAndTheSameResults) {
   auto with = [&](std::vector<std::string> words) {
     words.insert(words.end(), {"tests/cli/inputs/contrast.py", "--launch=clamped"});
