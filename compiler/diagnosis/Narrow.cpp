@@ -244,16 +244,9 @@ int Narrowing::apply() {
   llvm::DenseSet<Operation *> old;
   for (auto &[end, stretch] : stretches) {
     old.insert_range(stretch.ops);
-    for (mlir::OpOperand &operand : end->getOpOperands()) {
-      if (auto constant = operand.get().getDefiningOp<ConstantOp>())
-        old.insert(constant);
+    for (mlir::OpOperand &operand : end->getOpOperands())
       operand.set(rewriter.twinOf(operand.get(), stretch));
-    }
   }
-  for (Operation *op : llvm::to_vector(old))
-    for (Value operand : op->getOperands())
-      if (auto constant = operand.getDefiningOp<ConstantOp>())
-        old.insert(constant);
   std::vector<Operation *> order;
   kernel.walk([&](Operation *op) {
     if (auto cast = llvm::dyn_cast<CastOp>(op);
@@ -261,7 +254,7 @@ int Narrowing::apply() {
       cast.replaceAllUsesWith(cast.getInput());
       old.insert(op);
     }
-    if (old.contains(op))
+    if (old.contains(op) || llvm::isa<ConstantOp>(op) || movesElements(op))
       order.push_back(op);
   });
   for (Operation *op : llvm::reverse(order))

@@ -1,10 +1,40 @@
 #include "compiler/diagnosis/Review.h"
 
+#include "compiler/syntax/Outline.h"
+
 namespace tilescope::diagnosis {
 
 using namespace typed;
 using mlir::Operation;
 using mlir::Value;
+
+namespace {
+
+/// The name of a guessed array that the expression, or the variable, takes its dtype from.
+std::string_view guessedArrayBehind(const Review &review, const Node *start) {
+  const Code &code = review.code;
+  llvm::SetVector<const Node *> nodes;
+  nodes.insert(code.valueOf(start) ? code.valueOf(start) : start);
+  for (size_t next = 0; next < nodes.size(); ++next) {
+    const Node *node = nodes[next];
+    bool namesDtype = (calleeOf(node) == "to" || calleeOf(node) == "cast") &&
+                      code.textOf(spanOf(code.argumentOf(node, 1, "dtype")))
+                          .starts_with(code.language(node->span, ""));
+    if (!node || namesDtype)
+      continue;
+    if (const syntax::Parameter *parameter = code.parameterOf(node))
+      for (const Argument &argument : review.subject.launch.arguments)
+        if (argument.name == parameter->name && argument.origin == ArgumentOrigin::Guess &&
+            (std::holds_alternative<ArrayArgument>(argument.value) ||
+             std::holds_alternative<PointerArgument>(argument.value)))
+          return parameter->name;
+    nodes.insert(code.valueOf(code.targetOf(node)));
+    syntax::forEachChild(*node, [&](std::string_view, const Node &child) { nodes.insert(&child); });
+  }
+  return "";
+}
+
+} // namespace
 
 Operation *userOf(Value promoted) {
   llvm::SmallVector<mlir::OpOperand *> uses = usesOf(promoted);
@@ -39,6 +69,15 @@ void Review::apply(const Rule &rule) {
   rule.check(*this);
   if (!cause)
     return;
+  // The kernel may be sound and the guess wrong, and a fix would then damage it.
+  std::string_view guessed = guessedArrayBehind(
+      *this,
+      nodeAs<syntax::Parameter>(code.nodeAt(cause->span)) ? nullptr : code.nodeAt(cause->span));
+  if (!guessed.empty()) {
+    cause->severity = Severity::Note;
+    cause->message += format("; this rests on the guessed dtype of {0}", guessed);
+    cause->fixes.clear();
+  }
   refusal->why = cause->why;
   refusal->fixes = cause->fixes;
   refusal = cause = nullptr;

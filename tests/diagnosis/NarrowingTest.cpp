@@ -166,6 +166,11 @@ TEST(Narrowing, LeavesNoWideDataInTheUint16Kernels) {
         {"pixels_ptr", "*u16"}, {"out_ptr", "*u16"}, {"STYLE", format("'{0}'", style)}};
     auto compilation = source.compile();
     diagnosis::narrow(compilation->kernelOp());
+    compilation->kernelOp()->walk([&](typed::ConstantOp constant) {
+      EXPECT_TRUE(diagnosis::constantIn(constant) != 156 ||
+                  diagnosis::dtypeOf(constant) == DType::U16)
+          << style;
+    });
     compilation->kernelOp()->walk([&](typed::LoadOp load) {
       EXPECT_FALSE(diagnosis::findUse(load, [](mlir::OpOperand &use) {
         return diagnosis::dtypeOf(use.get()) == DType::U16 ? diagnosis::Step::Follow

@@ -99,6 +99,24 @@ void check(const Case &test) {
   EXPECT_EQ(first->isBitIdentical, test.isIdentical);
 }
 
+TEST(Messages, ADivisionsExampleIsTrue) {
+  auto said = [](const char *text) { return spell(parse(text).source.compile()->findings()); };
+  EXPECT_THAT(said("a=i32 out=i32\nc = a // (i - 99)"),
+              testing::HasSubstr("1 // -4 is 0 here, and -1 in Python"));
+  EXPECT_THAT(said("a=fp32 out=fp32\nc = a % 0.7"),
+              testing::HasSubstr("-1 % 4 is -1 here, and 3 in Python"));
+}
+
+TEST(Refusals, OneThatRestsOnAGuessHasNoFix) {
+  auto compilation =
+      parse("a n=i32\nc = tl.zeros((64,), tl.int1)\nfor k in range(n):\n    c += a * 2")
+          .source.compile();
+  EXPECT_THAT(spell(compilation->findings()),
+              testing::ContainsRegex("note changed-type: .*guessed dtype of a_ptr"));
+  for (const Diagnostic &finding : compilation->findings())
+    EXPECT_TRUE(finding.fixes.empty()) << finding.message;
+}
+
 std::vector<std::string> topics() {
   std::vector<std::string> names;
   std::error_code missing;

@@ -101,8 +101,11 @@ void check(Review &review) {
   const Node *start = code.valueOf(first);
   bool startsBlank =
       code.isConstexpr(start) || calleeOf(start) == "zeros" || calleeOf(start) == "full";
-  Rewrite widened = startAs(review, first, *code.typeOf(last), *after);
-  std::string widenTitle = format("make {0} {1} from the start", name, spellTypeOf(code, last));
+  // A running value is better off in fp32, which halves are promoted to.
+  DType wanted = startsBlank && isHalf(*after) && !statement->is<If>() ? DType::Fp32 : *after;
+  Rewrite widened = startAs(review, first, *code.typeOf(last), wanted);
+  std::string widenTitle = format("make {0} {1} from the start", name,
+                                  wanted == after ? spellTypeOf(code, last) : "fp32");
   if (startsBlank || areBranches || isInteger(*before))
     report.offer(widenTitle, widened);
   if (before != after)

@@ -1,5 +1,7 @@
 #include "compiler/diagnosis/refusals/Causes.h"
 
+#include "compiler/syntax/Outline.h"
+
 namespace tilescope::diagnosis {
 namespace {
 
@@ -76,6 +78,28 @@ void checkDot(Review &review, const Node *call) {
   }
 }
 
+bool takesOnlyFloats(const Code &code, const Node *call) {
+  const auto *member = nodeAs<Call>(call) ? call->as<Call>().func->getIf<Attribute>() : nullptr;
+  return (member && code.textOf(member->value->span).ends_with("libdevice")) ||
+         llvm::is_contained({"exp",     "exp2",    "log",    "log2",  "sin",   "cos",
+                             "sqrt",    "sqrt_rn", "rsqrt",  "erf",   "floor", "ceil",
+                             "sigmoid", "softmax", "div_rn", "clamp", "tanh",  "pow",
+                             "log1p",   "expm1",   "rint",   "round"},
+                            calleeOf(call));
+}
+
+/// Typing stops at the first error, and the statement's later calls would be refused next.
+void widenLaterCalls(const Code &code, const Node &call, Rewrite &rewrite) {
+  walk(*code.statementAround(call.span), [&](const Node &later) {
+    if (later.span.begin < call.span.end || !takesOnlyFloats(code, &later) ||
+        calleeOf(&later) == "clamp")
+      return;
+    for (const Node *operand : code.operandsOf(&later))
+      if (isHalf(code.dtypeOf(code.targetOf(operand)).value_or(DType::Fp32)))
+        rewrite.cast(operand, DType::Fp32);
+  });
+}
+
 void checkCall(Review &review, const Node *call) {
   const Code &code = review.code;
   std::string_view callee = calleeOf(call);
@@ -90,13 +114,7 @@ void checkCall(Review &review, const Node *call) {
                                            mask->is<Name>() ? " != 0" : ") != 0"));
     return;
   }
-  const auto *member = call->as<Call>().func->getIf<Attribute>();
-  bool isLibdevice = member && code.textOf(member->value->span).ends_with("libdevice");
-  if (!isLibdevice && !llvm::is_contained({"exp",     "exp2",    "log",    "log2",  "sin",   "cos",
-                                           "sqrt",    "sqrt_rn", "rsqrt",  "erf",   "floor", "ceil",
-                                           "sigmoid", "softmax", "div_rn", "clamp", "tanh",  "pow",
-                                           "log1p",   "expm1",   "rint",   "round"},
-                                          callee))
+  if (!takesOnlyFloats(code, call))
     return;
   std::optional<Report> report;
   Rewrite rewrite = review.rewrite();
@@ -115,8 +133,10 @@ void checkCall(Review &review, const Node *call) {
     else
       rewrite.cast(operand, DType::Fp32);
   }
-  if (report)
-    report->offer("compute in fp32", rewrite);
+  if (!report)
+    return;
+  widenLaterCalls(code, *call, rewrite);
+  report->offer("compute in fp32", rewrite);
 }
 
 /// `/` where `//` was meant is the usual source of a float index.

@@ -39,6 +39,11 @@ bool isNeededWide(Review &review, CastOp cast, DType from) {
                         asBinary(user, {BinaryKind::Div, BinaryKind::Rem, BinaryKind::Shr});
     if (readsAllBits && isInteger(from) && !review.rangeOf(use.get()).fits(from))
       return Step::Found;
+    // A wide output takes all that further arithmetic gives.
+    if (BinaryOp last = madeBy(use.get(), arithmeticKinds);
+        llvm::isa<StoreOp>(user) && last && last != userOf(cast) &&
+        (isFloat(from) || !review.rangeOf(use.get()).fits(from)))
+      return Step::Found;
     if (llvm::isa<CompareOp, StoreOp>(user))
       return Step::Stop;
     if (auto next = llvm::dyn_cast<CastOp>(user))
@@ -112,7 +117,7 @@ void checkConstant(Review &review, CastOp cast, ConstantOp constant) {
       review.report(warningIf(!isFree && !review.restsOnGuess(cast.getInput()) && !isNeeded), cast,
                     isSame ? message + ", with the same result" : message);
   report.converts(cast).becauseOfCast(cast);
-  if (isNeeded && asBinary(userOf(cast), arithmeticKinds))
+  if (isNeeded && (isInteger(from) || asBinary(userOf(cast), arithmeticKinds)))
     return;
   Results results = isSame ? Results::Stay : Results::Change;
   if (isVariable) {

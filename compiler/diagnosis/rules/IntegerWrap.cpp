@@ -47,8 +47,10 @@ void checkOperation(Review &review, BinaryOp op) {
       combinerOf(op->getParentOp()))
     return;
   Range range = review.ranges->unwrapped(op);
-  std::optional<Real> shift =
-      op.getKind() == BinaryKind::Shl ? constantIn(op.getRhs()) : std::nullopt;
+  Range amount = review.rangeOf(op.getRhs());
+  std::optional<Real> shift;
+  if (op.getKind() == BinaryKind::Shl && isSettled(amount) && amount.reachesHigh)
+    shift = amount.high;
   bool losesAll = shift >= bitWidth(dtype);
   bool goesBelowZero =
       isUnsignedInteger(dtype) && op.getKind() == BinaryKind::Sub && range.goesNegative();

@@ -165,12 +165,12 @@ void check(Review &review) {
     if (!operatorOf(node) || isHandled(review, op) ||
         (!dividend.basis.hasData && isMaskedAway(review, op)))
       return;
-    Real b = divisor.low == divisor.high && divisor.low != 0 ? divisor.low : 4;
-    Real a = hasNegativeDivisor ? 1 : -1;
-    if (std::abs(b) == 1 && isInteger(dtypeOf(op)))
+    bool isFixed = divisor.low == divisor.high && divisor.isWhole;
+    if (isFixed && divisor.magnitude() == 1 && isInteger(dtypeOf(op)))
       return;
-    if (std::abs(b) <= 1)
-      a *= std::abs(b) / 2;
+    Real b = isFixed && divisor.magnitude() > 1 ? divisor.low : hasNegativeDivisor ? -4 : 4;
+    Real a = hasNegativeDivisor ? 1 : -1;
+
     std::string example = format(
         "{0} {1} {2} is {3} here, and {4} in Python", spellNumber(a), isRemainder ? "%" : "//",
         spellNumber(b), spellNumber(isRemainder ? a : 0), spellNumber(isRemainder ? a + b : -1));
