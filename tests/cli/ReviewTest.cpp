@@ -118,6 +118,13 @@ TEST_F(Reviewing, CostSaysWhetherAConversionSurvives) {
   EXPECT_EQ(textAt(real, "instructions"), "4");
   EXPECT_THAT(textAt(real, "message"), HasSubstr("Tilescope's back end only"));
 
+  // The narrow constants of the fixed kernel are not set against the conversions.
+  llvm::json::Value clamped =
+      tilec({"check", "tests/cases/half_limiter_float_bounds.py", "--json", "--explain",
+             "--arg=wave_ptr=*fp16", "--arg=out_ptr=*fp16", "--arg=BLOCK=128"})
+          .json();
+  EXPECT_EQ(textAt(clamped, "kernels.0.findings.0.cost.instructions"), "2");
+
   llvm::json::Value dead = costOf("y = tl.load(y_ptr + i)\n    unused = x + y");
   EXPECT_EQ(textAt(dead, "survives"), "false");
   EXPECT_THAT(textAt(dead, "message"), HasSubstr("costs nothing"));

@@ -38,10 +38,16 @@ struct Size {
   std::optional<int> registers;
 };
 
+/// PTX puts a 16-bit constant in a register first, and ptxas folds that away.
+bool onlyNamesConstant(llvm::StringRef line) {
+  return line.ltrim().starts_with("mov.") && !line.split(',').second.contains('%');
+}
+
 Size sizeOf(Compilation &compilation) {
   Size size;
   for (llvm::StringRef line : llvm::split(compilation.backend().kernel().ptx, '\n'))
-    size.instructions += line.ends_with(";") && !line.ltrim().starts_with(".");
+    size.instructions +=
+        line.ends_with(";") && !line.ltrim().starts_with(".") && !onlyNamesConstant(line);
   std::vector<Diagnostic> withoutPtxas;
   attempt(withoutPtxas, [&] { size.registers = compilation.backend().assemble().registers; });
   return size;
