@@ -220,7 +220,7 @@ def main():
         if re.search(options.match, f"{path}:{name}")
     ]
     if options.sample:
-        kernels = sorted(random.Random(0).sample(kernels, min(options.sample, len(kernels))))
+        kernels = random.Random(0).sample(kernels, min(options.sample, len(kernels)))
     survey, verdicts = Survey(options), []
     with concurrent.futures.ThreadPoolExecutor(options.jobs) as pool, open(options.json, "w") as log:
         tasks = [pool.submit(survey.judge, kernel) for kernel in kernels]
