@@ -60,11 +60,19 @@ int numberBefore(llvm::StringRef log, const std::string &words) {
 void runPtxas(GpuKernel &kernel) {
   ScratchFolder folder;
   std::string cubin = folder.file("kernel.cubin");
-  std::string log = folder.run(ToolkitPart::Ptxas, {"--verbose", "--gpu-name", kernel.arch, "-o",
-                                                    cubin, folder.write("kernel.ptx", kernel.ptx)});
-  kernel.cubin = readFile(cubin);
-  kernel.registers = numberBefore(log, "registers");
-  kernel.spillBytes = numberBefore(log, "bytes spill stores");
+  std::string source = folder.write("kernel.ptx", kernel.ptx);
+  auto assemble = [&](llvm::SmallVector<llvm::StringRef> options) {
+    options.append({"--verbose", "--gpu-name", kernel.arch, "-o", cubin, source});
+    std::string log = folder.run(ToolkitPart::Ptxas, options);
+    kernel.cubin = readFile(cubin);
+    kernel.registers = numberBefore(log, "registers");
+    kernel.spillBytes = numberBefore(log, "bytes spill stores");
+  };
+  assemble({});
+  // Where it must spill anyway, ptxas may give up on registers for the sake of occupancy.
+  constexpr int heavySpillBytes = 1024, fewRegisters = 64;
+  if (kernel.spillBytes > heavySpillBytes && kernel.registers < fewRegisters)
+    assemble({"--minnctapersm", "1"});
 }
 
 std::string makeFatbin(const std::vector<GpuKernel> &kernels) {
