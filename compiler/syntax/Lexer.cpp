@@ -51,7 +51,8 @@ bool isKeyword(std::string_view word) {
 }
 
 Lexer::Lexer(std::string_view path, std::string_view text)
-    : path(path), end(text.data() + text.size()), cursor{text.data(), text.data(), 1} {
+    : path(path), end(std::to_address(text.end())),
+      cursor{std::to_address(text.begin()), std::to_address(text.begin()), 1} {
   constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
   if (lookingAt(byteOrderMark))
     cursor.at += byteOrderMark.size();

@@ -1,9 +1,12 @@
 // The CUDA device, against a mock of the driver.
 
+#include "compiler/runtime/cuda/DeviceText.h"
 #include "tests/runtime/Harness.h"
 #include "tests/runtime/mock/MockDriver.h"
 
 #include "llvm/ADT/StringExtras.h"
+
+#include <future>
 
 namespace tilescope::runtime {
 namespace {
@@ -203,6 +206,20 @@ TEST_F(Cuda, TimesLaunchesAloneAndNeverWaitsBetweenThem) {
   for (int i = 0; i < 100; ++i)
     expected += " flush record launch record";
   EXPECT_THAT(llvm::join(gpu.calls, " "), HasSubstr(expected + " sync elapsed"));
+}
+
+TEST(DeviceText, DoesNotWaitForAStreamThatAnotherThreadHolds) {
+  std::FILE *input = std::tmpfile();
+  flockfile(input);
+  auto printed = std::async(std::launch::async, [] {
+    cuda::DeviceText text;
+    std::puts("from the kernel");
+    return text.printed();
+  });
+  EXPECT_EQ(printed.wait_for(std::chrono::minutes(1)), std::future_status::ready);
+  funlockfile(input);
+  std::fclose(input);
+  EXPECT_EQ(printed.get(), "from the kernel\n");
 }
 
 } // namespace

@@ -29,7 +29,8 @@ Shape checked(const ApiCall &call, Shape shape) {
           call.emitter.here,
           format("a tensor's extents must be powers of two to be compiled, and one is {0}",
                  extent));
-    if ((elements *= extent) > maxElements || shape.size() > maxRank)
+    elements *= extent;
+    if (elements > maxElements || shape.size() > maxRank)
       Emitter::unsupported(
           call.emitter.here,
           format("a tensor can have at most {0} elements and {1} axes", maxElements, maxRank));

@@ -35,7 +35,8 @@ llvm::SmallVector<Buffer> findBuffers(tt::FuncOp kernel, int numWarps) {
     if (buffer.bytes == 0)
       return;
 
-    if (buffer.bytes <= smallBytes && (unshared += buffer.bytes) <= unsharedBytes) {
+    if (buffer.bytes <= smallBytes && unshared + buffer.bytes <= unsharedBytes) {
+      unshared += buffer.bytes;
       buffer.firstUse = 0;
       buffer.lastUse = positions.size();
     }

@@ -11,8 +11,14 @@
 namespace tilescope::runtime::cuda {
 namespace {
 
+/// Flushing every stream would wait for the one that a server's other thread is reading.
+void flushStreams() {
+  std::fflush(stdout);
+  std::fflush(stderr);
+}
+
 std::string readStart(int file, size_t limit) {
-  std::fflush(nullptr);
+  flushStreams();
   std::string text(limit, '\0');
   text.resize(std::max<ssize_t>(pread(file, text.data(), limit, 0), 0));
   return text;
@@ -26,7 +32,7 @@ bool hasText(const GpuKernel &kernel) {
 }
 
 DeviceText::DeviceText() : diversions{{{STDOUT_FILENO}, {STDERR_FILENO}}} {
-  std::fflush(nullptr);
+  flushStreams();
   for (auto &[stream, original, file] : diversions) {
     file = memfd_create("kernel text", MFD_CLOEXEC);
     // If it cannot be diverted, the text still reaches the stream itself.
@@ -37,7 +43,7 @@ DeviceText::DeviceText() : diversions{{{STDOUT_FILENO}, {STDERR_FILENO}}} {
 }
 
 DeviceText::~DeviceText() {
-  std::fflush(nullptr);
+  flushStreams();
   for (auto [stream, original, file] : diversions) {
     if (original >= 0) {
       dup2(original, stream);

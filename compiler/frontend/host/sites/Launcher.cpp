@@ -106,7 +106,8 @@ Value Launcher::launch(Evaluator &evaluator, Site site, const Arguments &args) {
   describeArguments(evaluator, site);
   for (const auto &entry : site.given)
     setOption(site.launch, entry.first(), entry.second);
-  if ((site.launch.grid = readGrid(evaluator, site.grid)))
+  site.launch.grid = readGrid(evaluator, site.grid);
+  if (site.launch.grid)
     site.launch.gridOrigin = ArgumentOrigin::LaunchSite;
 
   for (auto [position, parameter] : llvm::enumerate(kernel.parameters)) {
