@@ -52,6 +52,17 @@ void collectCallees(const syntax::Node &node, const Scope &scope, Definitions &c
   });
 }
 
+/// A kernel cannot give a value, so a function that does is a helper.
+bool givesValue(const syntax::Node &node) {
+  if (const auto *exit = node.getIf<syntax::Return>())
+    return exit->value && !exit->value->is<syntax::Constant>();
+  bool gives = false;
+  syntax::forEachChild(node, [&](std::string_view, const syntax::Node &child) {
+    gives = gives || (holdsStatements(child) && givesValue(child));
+  });
+  return gives;
+}
+
 ParameterInfo describeParameter(const ModuleState &state, const triton::JitParameter &parameter) {
   ParameterInfo info{std::string(parameter.name()), parameter.node->nameSpan,
                      parameter.isConstexpr};
@@ -92,7 +103,7 @@ void listKernels(ModuleState &state) {
       kernel.parameters.push_back(describeParameter(state, parameter));
     kernel.hasSyntaxError = definition.error.has_value();
     bool isMethod = !kernel.parameters.empty() && kernel.parameters.front().name == "self";
-    kernel.isHelper = isMethod || callees.contains(&definition);
+    kernel.isHelper = isMethod || givesValue(definition) || callees.contains(&definition);
     state.host.describe(*function, kernel);
   }
 }

@@ -20,7 +20,7 @@ LinearLayout randomLayout(std::mt19937 &random, int bits) {
 }
 
 TEST(Swizzle, AnyTwoLayoutsMeetWithoutBankConflicts) {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a failure must repeat
   for (int trial = 0; trial < 300; ++trial) {
     int bits = 7 + trial % 6, bytes = trial % 5 ? 4 : 8;
     LinearLayout writer = randomLayout(random, bits), reader = randomLayout(random, bits);

@@ -29,7 +29,7 @@ Kernel kernelWith(const std::string &statements) {
 }
 
 TEST(JavaLanguage, Types) {
-  for (auto [expression, type] : std::initializer_list<std::pair<std::string, std::string>>{
+  for (const auto &[expression, type] : std::initializer_list<std::pair<std::string, std::string>>{
            {"W", "8"},
            {"K.WIDE", "32"},
            {"-0x10", "-16"},
@@ -61,7 +61,7 @@ TEST(JavaLanguage, Types) {
 }
 
 TEST(JavaLanguage, RefusalsNameTheirLine) {
-  for (auto [statement, words] : std::initializer_list<std::pair<std::string, std::string>>{
+  for (const auto &[statement, words] : std::initializer_list<std::pair<std::string, std::string>>{
            {"if (n < 1) {\n}", "no `if`"},
            {"while (true) {}", "no `while`"},
            {"var y = n < 1 ? 1 : 2;", "no `? :`"},

@@ -8,7 +8,6 @@ namespace {
 using namespace harness;
 using enum DType;
 using testing::EndsWith;
-using testing::HasSubstr;
 using testing::StartsWith;
 
 TEST(Print, LinesAreTritonsAndInLaunchOrder) {

@@ -48,6 +48,27 @@ TEST(Guess, KindsComeFromUseAndNotFromNames) {
   expectMeaningful(kernel);
 }
 
+TEST(Guess, IntegersThatOnlyTypeTogetherAreFound) {
+  Kernel product = guessed(R"(
+@triton.jit
+def k(a, b, c):
+    i = tl.arange(0, 32)[:, None] * 32 + tl.arange(0, 32)[None, :]
+    acc = tl.zeros((32, 32), tl.int32)
+    for step in range(2):
+        acc += tl.dot(tl.load(a + i), tl.load(b + i))
+    tl.store(c + i, acc)
+)");
+  EXPECT_EQ(product.array("a").dtype, I8);
+  EXPECT_EQ(product.array("b").dtype, I8);
+  expectMeaningful(product);
+  Kernel table = guessed(R"(
+@triton.jit
+def k(rows, out):
+    tl.store(out, tl.load(tl.load(rows).to(tl.pointer_type(tl.float16))))
+)");
+  EXPECT_EQ(table.array("rows").dtype, I64);
+}
+
 TEST(Guess, FollowsWhatIsGiven) {
   Kernel kernel =
       guessed(unnamed, {{"a", input(Bf16, {5000})}, {"d", whole(1000)}, {"F", whole(64)}});

@@ -22,7 +22,7 @@ inline ArrayArgument output(DType dtype, std::vector<int64_t> shape) {
   return {.dtype = dtype, .shape = std::move(shape), .fill = {Fill::Kind::Zeros}, .output = true};
 }
 
-inline ArrayArgument listed(DType dtype, std::vector<Number> values) {
+inline ArrayArgument listed(DType dtype, const std::vector<Number> &values) {
   return input(dtype, {std::ssize(values)}, {.kind = Fill::Kind::Values, .values = values});
 }
 

@@ -31,7 +31,7 @@ TEST(Ptx, RefusesWhatItDoesNotFullyUnderstand) {
         "add.s32 $0, $1", "mov.b32 $0, $2", "mov.b32 $0, undeclared", "mov.b32 $0, {}",
         "shfl.sync.idx.b32 $0, $1, 0, 31, -1", ".reg .v4 .b32 r", "}", "setp.s32 $0, $1, $1"}) {
     try {
-      Snippet(std::string("not.b32 $0, $1;\n") + text + ";", 2);
+      Snippet snippet(std::string("not.b32 $0, $1;\n") + text + ";", 2);
       ADD_FAILURE() << text;
     } catch (const Unknown &unknown) {
       EXPECT_EQ(unknown.statement, text);

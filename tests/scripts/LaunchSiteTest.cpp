@@ -91,6 +91,11 @@ TEST(LaunchSite, ATableOfAddressesHoldsIntegers) {
               ElementsAre(HasSubstr("p=i64[2]")));
 }
 
+TEST(LaunchSite, AFunctionThatGivesAValueIsNoKernel) {
+  EXPECT_EQ(inputOf(script("@triton.jit\ndef peak(x):\n    return tl.max(x, 1)\n")).targets.size(),
+            1U);
+}
+
 TEST(LaunchSite, AMethodIsNoKernel) {
   EXPECT_EQ(
       inputOf(script("class Tile:\n    @triton.jit\n    def rows(self):\n        return self.m\n"))

@@ -13,7 +13,7 @@ std::string bracketed(const Node &node) {
 }
 
 TEST(JavaParser, Expressions) {
-  for (auto [text, tree] : std::initializer_list<std::pair<std::string, std::string>>{
+  for (const auto &[text, tree] : std::initializer_list<std::pair<std::string, std::string>>{
            {"a - b - c * d & e", "(& (- (- a b) (* c d)) e)"},
            {"a = b += c >>> 1 >= d", "(= a (+= b (>= (>>> c 1) d)))"},
            {"a >>= 1", "(>>= a 1)"},

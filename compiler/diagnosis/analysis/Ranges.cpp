@@ -45,8 +45,8 @@ Range ofShift(BinaryKind kind, const Range &a, Range amount, DType dtype) {
   }
   if (kind == BinaryKind::Shr)
     amount = -amount;
-  amount.low = std::ldexp(Real(1), static_cast<int>(amount.low));
-  amount.high = std::ldexp(Real(1), static_cast<int>(amount.high));
+  amount.low = std::ldexp(1.0L, static_cast<int>(amount.low));
+  amount.high = std::ldexp(1.0L, static_cast<int>(amount.high));
   Range result = a * amount;
   result.low = std::floor(result.low);
   result.high = std::floor(result.high);

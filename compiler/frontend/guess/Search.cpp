@@ -128,6 +128,20 @@ private:
       variants.emplace_back(best->variant).overrides[key.second] = value;
   }
 
+  /// Operands of a dot, or a table of addresses, need one kind of integer in all that is loaded.
+  void varyTogether(const ParameterSet &arrays, std::vector<Variant> &variants) const {
+    Guesser guesser = guesserFor(search, best->variant);
+    for (DType dtype : {DType::I8, DType::U8, DType::I64}) {
+      Variant &variant = variants.emplace_back(best->variant);
+      for (unsigned i : arrays.set_bits())
+        if (const auto *array = std::get_if<ArrayArgument>(&guesser.value(i));
+            array && search.usage.parameters[i].isLoaded &&
+            !findArgument(search.partial, search.function.parameters[i].name()))
+          variant.overrides[i] = ArrayArgument{
+              .dtype = dtype, .shape = array->shape, .fill = {.kind = Fill::Kind::RandInt}};
+    }
+  }
+
   std::vector<Variant> moves() const {
     std::vector<Variant> variants;
     if (!best->error) {
@@ -161,6 +175,12 @@ private:
     vary(scalars | arrays, variants);
     if (statement->isAssertion)
       vary(statement->guards, variants);
+    // A loop's own statement has no arrays, though they decide the types that it carries.
+    if (arrays.none())
+      for (auto [i, used] : llvm::enumerate(search.usage.parameters))
+        if (used.holdsDotOperands)
+          arrays |= ParameterSet(search.usage.parameters.size()).set(i);
+    varyTogether(arrays, variants);
     return variants;
   }
 
