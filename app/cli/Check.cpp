@@ -7,6 +7,8 @@
 #include "compiler/support/Files.h"
 #include "compiler/support/Format.h"
 
+#include "llvm/Support/ThreadPool.h"
+
 namespace tilescope::cli {
 namespace {
 
@@ -17,6 +19,8 @@ namespace json = llvm::json;
 struct Checked {
   Review review;
   json::Object entry;
+  /// What the back end refuses, which another thread finds out meanwhile.
+  std::shared_future<std::vector<Diagnostic>> refusals;
 
   const Target &target() const { return review.trials.front().target; }
 };
@@ -151,7 +155,7 @@ private:
   }
 
   Checked compile(const Target &target) {
-    std::unique_ptr<Compilation> compilation = invocation.compile(target, knownArchs[0]);
+    std::shared_ptr<Compilation> compilation = invocation.compile(target, knownArchs[0]);
     Checked launch{comparison ? Review{{}, {Trial(*compilation)}} : review(*compilation)};
     if (options.json)
       launch.entry = kernelToJson(*compilation, reporter);
@@ -159,13 +163,19 @@ private:
       launch.review.findings = comparison->report(*compilation, launch.entry);
     // What the back end refuses, it refuses before the costly stages.
     else if (compilation->status() == Status::Ok)
-      attempt(launch.review.findings, [&] { compilation->backend().check(); });
+      launch.refusals = backend.async([compilation = std::move(compilation)]() mutable {
+        std::vector<Diagnostic> refusals;
+        attempt(refusals, [&] { std::exchange(compilation, nullptr)->backend().check(); });
+        return refusals;
+      });
     return launch;
   }
 
   void print(Checked &launch, bool isOneOfMany) {
     const Trial &trial = launch.review.trials.front();
     std::vector<Diagnostic> &findings = launch.review.findings;
+    if (launch.refusals.valid())
+      llvm::append_range(findings, launch.refusals.get());
     if (options.explains && !comparison) {
       Compilation compilation(trial.target, {}, trial.options);
       measureCosts(compilation, findings, [] { return true; });
@@ -197,6 +207,7 @@ private:
   json::Array kernels;
   json::Array fixed;
   std::vector<Diagnostic> fileFindings;
+  llvm::DefaultThreadPool backend{llvm::hardware_concurrency(1)};
 };
 
 } // namespace

@@ -77,9 +77,19 @@ void Reporter::printFix(const Fix &fix) const {
   const SourceFile *source = sources.find(first);
   if (!source)
     return;
-  pipeline::EditedSource edited(*source, fix.edits);
+  // Editing the whole file for each fix would make a long file take the square of its length.
+  std::vector<TextEdit> edits = fix.edits;
+  Span whole = first;
+  for (const TextEdit &edit : edits)
+    whole = {first.file, std::min(whole.begin, {edit.span.begin.line, 1}),
+             std::max(whole.end, {edit.span.end.line + 1, 1})};
+  for (TextEdit &edit : edits)
+    for (Position *end : {&edit.span.begin, &edit.span.end})
+      end->line -= whole.begin.line - 1;
+  SourceFile part(first.file, std::string(source->textOf(whole)));
+  pipeline::EditedSource edited(part, edits);
   std::set<int> lines;
-  for (const TextEdit &edit : fix.edits) {
+  for (const TextEdit &edit : edits) {
     int last = edited.moved(edit.span.end).line;
     for (int line = last - static_cast<int>(llvm::count(edit.text, '\n')); line <= last; ++line)
       lines.insert(line);

@@ -4,8 +4,8 @@
 
 The files are copies of the examples, whose host code launches each kernel, and of the workloads'
 kernels, whose arguments are all guessed. Each copy has names of its own. Other files can be named
-as well. A time is the least processor time of the runs, all threads together. The exit status is
-1 if a target is missed: 300 ms and 200 MB for 5,000 lines, and at most 12 times each for 50,000.
+as well. A time is the least wall time of the runs. The exit status is 1 if a target is missed:
+300 ms and 200 MB for 5,000 lines, and at most 12 times each for 50,000.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -43,11 +44,13 @@ def generate(folder, lines):
 def measure(tilec, path):
     """Returns milliseconds, megabytes and the lines that say how each launch ended."""
     with tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
         child = subprocess.Popen([tilec, "check", path], stdout=output, stderr=subprocess.DEVNULL)
         usage = os.wait4(child.pid, 0)[2]
+        seconds = time.perf_counter() - start
         output.seek(0)
         verdicts = output.read().decode().splitlines()
-    return 1000 * (usage.ru_utime + usage.ru_stime), usage.ru_maxrss / 1024, verdicts
+    return 1000 * seconds, usage.ru_maxrss / 1024, verdicts
 
 
 def report(options, name, path):

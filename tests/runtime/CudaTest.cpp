@@ -168,6 +168,9 @@ TEST_F(Cuda, FreesEverythingWhicheverCallFails) {
     runOnGpu(0, kernel, launch);
     timeOnGpu(0, kernel, launch);
   };
+  // Only the first run of a process makes a context.
+  both();
+  gpu = {};
   both();
   for (auto [index, call] : llvm::enumerate(std::vector(gpu.calls))) {
     if (call == "free" || call == "destroy" || call == "unload")
