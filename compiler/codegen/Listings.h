@@ -14,7 +14,7 @@ StageText listLlvmIr(const LlvmKernel &kernel);
 /// `ptx` with true files, lines and columns in its `.loc` directives, and without LLVM's comments.
 StageText listPtx(llvm::StringRef ptx, const std::string &arch, const std::vector<Origin> &origins);
 
-/// The machine code of a result of `listPtx`. Each instruction has the link of the PTX it came from.
+/// The machine code of a result of `listPtx`, with each instruction linked as its PTX is.
 StageText listSass(const StageText &ptx, const std::string &arch);
 
 } // namespace tilescope::codegen

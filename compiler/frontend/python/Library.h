@@ -2,6 +2,7 @@
 
 // What Python itself brings: builtins, methods of built-in types, and standard modules.
 
+#include "compiler/frontend/python/Containers.h"
 #include "compiler/frontend/python/World.h"
 
 namespace tilescope::frontend {
@@ -27,7 +28,7 @@ Value pick(Evaluator &evaluator, llvm::ArrayRef<Value> values, const Value &key,
 /// Sorts by the `key` and `reverse` of `args`. False if the order is unknown.
 bool sortValues(Evaluator &evaluator, std::vector<Value> &values, const Arguments &args);
 /// `dict.update(args)`.
-void updateDict(Evaluator &evaluator, class Dict &dict, const Arguments &args);
+void updateDict(Evaluator &evaluator, Dict &dict, const Arguments &args);
 /// A list of `values`, which are only some of its items unless `isWhole`.
 Value listOf(Evaluator &evaluator, std::vector<Value> values, bool isWhole, bool isSet = false);
 
