@@ -1,6 +1,7 @@
 #include "compiler/diagnosis/analysis/Numbers.h"
 
 #include "compiler/dialects/typed/Typed.h"
+#include "compiler/support/FloatSemantics.h"
 
 #include <charconv>
 
@@ -8,17 +9,6 @@ namespace tilescope::diagnosis {
 namespace {
 
 using llvm::APFloat;
-
-const llvm::fltSemantics &semanticsOf(DType dtype) {
-  switch (dtype) {
-  case DType::Fp8E4: return APFloat::Float8E4M3FN();
-  case DType::Fp8E5: return APFloat::Float8E5M2();
-  case DType::Fp16: return APFloat::IEEEhalf();
-  case DType::Bf16: return APFloat::BFloat();
-  case DType::Fp32: return APFloat::IEEEsingle();
-  default: return APFloat::IEEEdouble();
-  }
-}
 
 Real powerOfTwo(int exponent) { return std::ldexp(Real(1), exponent); }
 

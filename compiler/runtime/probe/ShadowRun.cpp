@@ -3,6 +3,7 @@
 #include "compiler/runtime/cpu/Conversions.h"
 #include "compiler/runtime/cpu/Interpret.h"
 #include "compiler/runtime/probe/TensorCore.h"
+#include "compiler/support/FloatSemantics.h"
 
 namespace tilescope::runtime::shadow {
 namespace {
@@ -10,17 +11,6 @@ namespace {
 using cpu::Frame;
 using cpu::Register;
 using llvm::APFloat;
-
-const llvm::fltSemantics &semanticsOf(DType dtype) {
-  switch (dtype) {
-  case DType::Fp8E4: return APFloat::Float8E4M3FN();
-  case DType::Fp8E5: return APFloat::Float8E5M2();
-  case DType::Fp16: return APFloat::IEEEhalf();
-  case DType::Bf16: return APFloat::BFloat();
-  case DType::Fp32: return APFloat::IEEEsingle();
-  default: return APFloat::IEEEdouble();
-  }
-}
 
 /// Tells what went wrong in one operation, from its result and its exact result.
 class EventTest {

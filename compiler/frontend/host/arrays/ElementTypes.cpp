@@ -1,6 +1,7 @@
 #include "compiler/frontend/host/arrays/ElementTypes.h"
 
 #include "compiler/frontend/host/Record.h"
+#include "compiler/support/FloatSemantics.h"
 
 #include "llvm/ADT/APSInt.h"
 
@@ -23,17 +24,6 @@ constexpr std::pair<std::string_view, DType> names[] = {
 
 std::string nameIn(DType dtype) {
   return std::string(llvm::find_if(names, [&](auto name) { return name.second == dtype; })->first);
-}
-
-const llvm::fltSemantics &semanticsOf(DType dtype) {
-  switch (dtype) {
-  case Fp8E4: return llvm::APFloat::Float8E4M3FN();
-  case Fp8E5: return llvm::APFloat::Float8E5M2();
-  case Fp16: return llvm::APFloat::IEEEhalf();
-  case Bf16: return llvm::APFloat::BFloat();
-  case Fp32: return llvm::APFloat::IEEEsingle();
-  default: return llvm::APFloat::IEEEdouble();
-  }
 }
 
 DType wider(DType a, DType b) { return bitWidth(a) >= bitWidth(b) ? a : b; }
